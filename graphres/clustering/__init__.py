@@ -1,0 +1,1 @@
+"""Graph clustering over flat arrays."""

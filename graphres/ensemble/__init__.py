@@ -1,0 +1,1 @@
+"""Learns which system to trust in which context, and decides."""

@@ -1,0 +1,1 @@
+"""Metrics, comparisons of methods, and the report."""

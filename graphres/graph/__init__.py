@@ -1,0 +1,1 @@
+"""The stores and the local server. Only this package runs Cypher."""

@@ -1,0 +1,1 @@
+"""Readers for references, systems, labels and settings."""

@@ -1,0 +1,71 @@
+"""Progress and notices, on stderr, and the time that each stage took."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+#: Seconds between two lines about a stage that is still running.
+PATIENCE = 5.0
+
+
+@dataclass
+class Journal:
+    """What one command has said and how long its stages took."""
+
+    seconds: dict[str, float] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
+    quiet: bool = True
+
+
+_journals = [Journal()]
+
+
+@contextmanager
+def journal(quiet: bool) -> Iterator[Journal]:
+    """Collect the stages and notices of the work inside, and print them unless `quiet`."""
+    _journals.append(Journal(quiet=quiet))
+    try:
+        yield _journals[-1]
+    finally:
+        _journals.pop()
+
+
+def printable(text: str) -> str:
+    """The text with control characters spelled out, so that no value can steer a terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else c.encode("unicode_escape").decode() for c in text)
+
+
+def _show(text: str) -> None:
+    if not _journals[-1].quiet:
+        print(printable(text), file=sys.stderr, flush=True)
+
+
+def say(text: str) -> None:
+    """Tell the user something that they should know about this run."""
+    _journals[-1].notices.append(text)
+    _show(text)
+
+
+class Stage:
+    def __init__(self, name: str, total: int) -> None:
+        self.name, self.total, self.done = name, total, 0
+        #: Counts to print when the stage ends, such as "5,000 pairs".
+        self.summary = ""
+        self._shown = time.monotonic()
+
+    def advance(self, amount: int = 1) -> None:
+        self.done += amount
+        if time.monotonic() - self._shown > PATIENCE:
+            self._shown = time.monotonic()
+            _show(f"{self.name}: {self.done:,}" + (f" of {self.total:,}" if self.total else "") + " ...")
+
+
+@contextmanager
+def stage(name: str, total: int = 0) -> Iterator[Stage]:
+    current, started = Stage(name, total), time.monotonic()
+    yield current
+    took, seconds = time.monotonic() - started, _journals[-1].seconds
+    seconds[name] = seconds.get(name, 0.0) + took
+    _show(f"{name}: {current.summary or 'done'} ({took:.1f} s)")

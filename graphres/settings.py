@@ -1,0 +1,27 @@
+"""What a run is told. Flags, a TOML file and the Python API all fill in the same fields."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Settings:
+    id: str | None = None
+    block: str | None = None
+    source: str | None = None
+    one_to_one: bool = False
+    no_duplicates_in: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    must_match: tuple[str, ...] = ()
+    must_differ: tuple[str, ...] = ()
+    mentions: str | None = None
+    threshold: float = 0.5
+    method: str = "auto"
+    topics: str | None = None
+    #: Column name to kind, in place of the inferred kind.
+    columns: dict[str, str] = field(default_factory=dict)
+    #: The built-in base systems or retrieval models to use. None is all that apply; empty is none.
+    base_systems: tuple[str, ...] | None = None
+    #: Golden records prefer the reference with the latest value in this column...
+    newest: str | None = None
+    #: ...and these sources, best first.
+    prefer_sources: tuple[str, ...] = ()

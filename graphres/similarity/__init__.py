@@ -1,0 +1,1 @@
+"""How alike two references are, and which pairs are worth comparing."""

@@ -1,0 +1,1 @@
+"""Base systems: each proposes clusters and scored candidates."""
