@@ -1,0 +1,79 @@
+"""The graph that a method clusters: groups, split where constraints tell their references apart."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from graphres.arrays import Bools, Floats, Ints, first_of
+from graphres.clustering.components import components
+from graphres.clustering.constraints import Constraints
+from graphres.clustering.correlation import correlate
+from graphres.ensemble.groups import Groups, alike, scrambled
+from graphres.ensemble.pairs import Pairs, pair_up
+
+#: The probability that references of these groups match.
+Predictor = Callable[[Ints, Ints], Floats]
+
+
+@dataclass(frozen=True)
+class Graph:
+    #: Each reference's node.
+    of: Ints
+    #: Each node's group, and its number of references.
+    groups: Ints
+    sizes: Ints
+    pairs: Pairs
+    probability: Floats
+    #: On nodes.
+    constraints: Constraints
+
+    def correlated(self, threshold: float, *, average: bool = False) -> Ints:
+        """Each node's cluster by correlation clustering, or by average linkage. A pair that was not scored repels."""
+        pairs = self.pairs
+        # A sampled pair speaks for the others only if it attracts: else a few weak ones would pass for a strong one.
+        gain = self.probability * pairs.counts * np.where(self.probability > threshold, pairs.stands, 1)
+        options = {"sizes": self.sizes, "constraints": self.constraints, "average": average, "refine": not average}
+        return correlate(len(self.sizes), pairs.left, pairs.right, gain, repulsion=threshold, **options)  # type: ignore[arg-type]
+
+    def closed(self, matches: Bools) -> Ints:
+        """The transitive closure of these pairs. Where a constraint forbids it, the likelier pairs go first."""
+        left, right = self.pairs.left[matches], self.pairs.right[matches]
+        if not len(self.constraints.tags):
+            return components(len(self.sizes), np.r_[left, self.constraints.left], np.r_[right, self.constraints.right])
+        gain = (self.probability[matches] + 1e-3) * self.pairs.counts[matches]
+        return correlate(
+            len(self.sizes), left, right, gain, sizes=self.sizes, constraints=self.constraints, average=True
+        )
+
+    def entities(self, clusters: Ints) -> Ints:
+        return first_of(clusters[self.of])
+
+
+def build(
+    groups: Groups, predict: Predictor, constraints: Constraints, floor: float, *, whole_vcs: bool = False
+) -> Graph:
+    """A group whose own references match with a probability below `floor` is taken apart."""
+    evidence, several = groups.evidence, np.flatnonzero(groups.sizes > 1)
+    loose = np.zeros(len(groups), bool)
+    loose[several] = predict(several, several) < floor
+    of, firsts = groups.of, groups.firsts
+    if len(several):
+        alone = np.where(loose[of], np.arange(len(of)), -1)
+        of, firsts = alike(of, alone, *_marks(constraints, len(of)))
+    group, sizes = groups.of[firsts], np.bincount(of)
+    if len(firsts) == len(groups):
+        pairs = groups.vcs_pairs if whole_vcs else groups.pairs
+    else:
+        columns = np.column_stack([groups.clusters, groups.vcs]) if whole_vcs else groups.clusters
+        pairs = pair_up(columns[group], sizes, of[evidence.left], of[evidence.right])
+    probability = predict(group[pairs.left], group[pairs.right])
+    return Graph(of, group, sizes, pairs, probability, constraints.renumbered(of))
+
+
+def _marks(constraints: Constraints, size: int) -> tuple[Ints, Ints]:
+    """Two columns that are equal for references that the constraints treat alike."""
+    linked = components(size, constraints.left, constraints.right)
+    held = np.zeros(size, np.uint64)
+    np.add.at(held, constraints.holders, scrambled(constraints.tags.astype(np.int64) << 32 | constraints.values))
+    return np.where(np.bincount(linked)[linked] > 1, linked, -1), held

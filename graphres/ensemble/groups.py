@@ -1,0 +1,111 @@
+"""References on which every system agrees, as one weighted node.
+
+They have the same decisions and context against any third reference, so features of groups are exact. Nothing here
+depends on labels or constraints: one `Groups` serves every method and every fold.
+"""
+
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from graphres.arrays import Bools, Floats, Ints, mixed, pair_codes
+from graphres.ensemble.pairs import Pairs, find_codes, pair_up
+from graphres.evidence import Evidence
+
+
+def alike(*columns: Ints) -> tuple[Ints, Ints]:
+    """Number the distinct rows by first appearance. Gives each row's number, and each number's first row."""
+    frame = pl.DataFrame({str(at): np.ascontiguousarray(column) for at, column in enumerate(columns)})
+    first = frame.with_row_index().select(pl.col("index").first().over(frame.columns)).to_series().to_numpy()
+    leads = first == np.arange(len(first))
+    return (np.cumsum(leads, dtype=np.int32) - 1)[first], np.flatnonzero(leads)
+
+
+def scrambled(values: Ints) -> Ints:
+    return mixed(values.astype(np.uint64) + np.uint64(1))
+
+
+class Groups:
+    """`of` is each reference's group. The other arrays have a row for each group, in the order of first references."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence = evidence
+
+    @cached_property
+    def _numbers(self) -> tuple[Ints, Ints]:
+        evidence = self.evidence
+        if evidence.calibrated:  # such a score tells the members of a cluster apart
+            return np.arange(len(evidence), dtype=np.int32), np.arange(len(evidence))
+        return alike(evidence.vcs, *evidence.clusters.T)
+
+    @property
+    def of(self) -> Ints:
+        return self._numbers[0]
+
+    @property
+    def firsts(self) -> Ints:
+        return self._numbers[1]
+
+    def __len__(self) -> int:
+        return len(self.firsts)
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return np.bincount(self.of)
+
+    @cached_property
+    def clusters(self) -> Ints:
+        return self.evidence.clusters[self.firsts]
+
+    @cached_property
+    def fanouts(self) -> Ints:
+        return self.evidence.fanouts[self.firsts]
+
+    @cached_property
+    def vcs(self) -> Ints:
+        """Numbered from 0 without gaps."""
+        return alike(self.evidence.vcs[self.firsts])[0]
+
+    @cached_property
+    def vcs_sizes(self) -> Floats:
+        """The references in each group's VCS. In a part of a VCS, no fewer than its largest cluster truly has."""
+        sizes = np.bincount(self.vcs, self.sizes)
+        np.maximum.at(sizes, self.vcs, self.fanouts.max(axis=1, initial=0) + 1.0)
+        return sizes[self.vcs]
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        """Those that share a cluster or a candidate."""
+        return pair_up(self.clusters, self.sizes, self.of[self.evidence.left], self.of[self.evidence.right])
+
+    @cached_property
+    def vcs_pairs(self) -> Pairs:
+        """All those of each VCS, as in the paper, also the ones that no system joins."""
+        columns = np.column_stack([self.clusters, self.vcs])
+        return pair_up(columns, self.sizes, self.of[self.evidence.left], self.of[self.evidence.right])
+
+    def joined(self, left: Ints, right: Ints) -> Bools:
+        """(pairs, systems): each system's decision."""
+        return self.clusters[left] == self.clusters[right]
+
+    def scores(self, left: Ints, right: Ints) -> Floats:
+        """(pairs, scorers): the mean score of the candidates between two groups, or NaN."""
+        codes, means = self._scores
+        at, found = find_codes(codes, pair_codes(left, right))
+        scores = np.full((len(left), means.shape[1]), np.nan, np.float32)
+        scores[found] = means[at[found]]
+        return scores
+
+    @cached_property
+    def _scores(self) -> tuple[Ints, Floats]:
+        evidence = self.evidence
+        codes = pair_codes(self.of[evidence.left], self.of[evidence.right])
+        if len(self) == len(evidence):
+            return codes, evidence.scores
+        codes, place = np.unique(codes, return_inverse=True)
+        means = np.empty((len(codes), len(evidence.scorers)), np.float32)
+        for scorer, score in enumerate(evidence.scores.T):
+            given = np.bincount(place, ~np.isnan(score), len(codes))
+            means[:, scorer] = np.bincount(place, np.nan_to_num(score), len(codes)) / np.where(given, given, np.nan)
+        return codes, means
