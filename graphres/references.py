@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import polars as pl
 
-from graphres.arrays import Bools, Ints, no_rows
+from graphres.arrays import Bools, Ints, no_rows, places
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,8 @@ class References:
     siblings: pl.Series | None = None
     #: Columns `file` (an absolute path), `html` and `text`. Both bodies are null where the file is itself the page.
     documents: pl.DataFrame | None = None
+    #: Whether the keys are SOURCE:ID, because sources share ids.
+    qualified: bool = False
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -61,8 +63,11 @@ class Labels:
 
     def take(self, positions: Ints) -> "Labels":
         """The labels among the references at these positions."""
-        place = np.full(len(self.entities), -1, np.int32)
-        place[positions] = np.arange(len(positions))
+        place = places(positions, len(self.entities))
         left, right = place[self.left], place[self.right]
         inside = (left >= 0) & (right >= 0)
         return Labels(self.entities[positions], left[inside], right[inside], self.same[inside])
+
+    def with_pairs(self, other: "Labels") -> "Labels":
+        left, right = np.r_[self.left, other.left], np.r_[self.right, other.right]
+        return Labels(self.entities, left, right, np.r_[self.same, other.same])

@@ -1,0 +1,87 @@
+"""Settings as a TOML file. Its keys are the fields of `Settings`, so a new field needs nothing here."""
+
+import os
+import tomllib
+from contextlib import suppress
+from dataclasses import asdict, fields
+from difflib import get_close_matches
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, get_args, get_origin
+
+from graphres.errors import InputError
+from graphres.inputs.headers import folded, listed
+from graphres.inputs.text import read_utf8
+from graphres.outputs import whole_file
+from graphres.settings import Settings
+
+EXPECTED = {
+    str: "text in quotes",
+    bool: "true or false",
+    float: "a number, such as 0.9",
+    int: "a whole number",
+    tuple: 'a list of texts, such as ["a", "b"]',
+    dict: 'a table of texts, such as {born = "date"}',
+}
+
+
+def read_settings(path: str | os.PathLike[str]) -> Settings:
+    """Keys may be in any letter case, and with hyphens as the flags have them. `topics` is relative to the file."""
+    path = Path(path)
+    kinds = {field.name: _kind(field.type) for field in fields(Settings)}
+    values: dict[str, Any] = {}
+    mistakes = []
+    for key, given in _parsed(path).items():
+        name = folded(key).replace("-", "_").replace(" ", "_")
+        if name not in kinds:
+            close = get_close_matches(name, kinds, 1)
+            hint = f"Did you mean {close[0]!r}?" if close else f"There are {listed(kinds, len(kinds))}."
+            mistakes.append(f"{path}: there is no setting {key!r}. {hint}")
+        elif name in values:
+            mistakes.append(f"{path}: {name} is set twice.")
+        elif (value := _converted(given, kinds[name])) is None:
+            mistakes.append(f"{path}: {key} must be {EXPECTED[kinds[name]]}.")
+        else:
+            values[name] = value
+    if mistakes:
+        raise InputError("\n".join(mistakes))
+    if "topics" in values:
+        values["topics"] = str(path.parent / values["topics"])
+    return Settings(**values)
+
+
+def write_settings(settings: Settings, path: str | os.PathLike[str]) -> None:
+    import tomli_w
+
+    values = {name: value for name, value in asdict(settings).items() if value is not None}
+    if settings.topics is not None:
+        values["topics"] = str(Path(settings.topics).absolute())
+    with whole_file(path) as draft:
+        draft.write_text(tomli_w.dumps(values), encoding="utf-8")
+
+
+def _parsed(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(b"\n".join(read_utf8(path).splitlines()).decode())
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from None
+
+
+def _kind(annotation: Any) -> Any:
+    """`tuple` for `tuple[str, ...] | None`."""
+    if isinstance(annotation, UnionType):
+        annotation = next(option for option in get_args(annotation) if option is not NoneType)
+    return get_origin(annotation) or annotation
+
+
+def _converted(value: Any, kind: type) -> Any:
+    """The value as this kind of setting holds it, or None if it cannot be one."""
+    if kind is float:
+        with suppress(ValueError):
+            return float(str(value).replace(",", "."))
+    if kind is tuple:
+        items = value if isinstance(value, list) else [value]
+        return tuple(items) if all(isinstance(item, str) for item in items) else None
+    if isinstance(value, dict) and not all(isinstance(item, str) for item in value.values()):
+        return None
+    return value if type(value) is kind else None

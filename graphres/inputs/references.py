@@ -1,0 +1,145 @@
+"""Tables and folders as References."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from graphres.arrays import Ints
+from graphres.errors import InputError
+from graphres.inputs import keys
+from graphres.inputs.checks import checked, named_columns
+from graphres.inputs.headers import find, folded, listed
+from graphres.inputs.parts import Part, columns_of, new_source_column, read_parts, with_source
+from graphres.inputs.tables import Source
+from graphres.inputs.values import stacked, trimmed
+from graphres.references import References
+from graphres.settings import Settings
+
+__all__ = ["checked", "read_input", "read_references"]
+
+
+def read_references(
+    sources: Source | Sequence[Source], settings: Settings, *, qualified: bool | None = None
+) -> References:
+    return read_input(sources, settings, qualified=qualified)[0]
+
+
+def read_input(
+    sources: Source | Sequence[Source], settings: Settings, *, qualified: bool | None = None
+) -> tuple[References, Settings]:
+    """The references, and the settings as they apply: checked, and with the block and source that the input implies.
+
+    `qualified` is for references that join a dataset, and says whether its keys are SOURCE:ID. They may then lack
+    columns and sources that the dataset's settings name.
+    """
+    parts = read_parts(sources if isinstance(sources, list | tuple) else [sources])  # type: ignore[list-item]
+    parts, settings = _fitted(parts, settings, qualified)
+    table = stacked([part.table for part in parts])
+    if qualified is None and not table.height:
+        raise InputError(f"{_origin(parts)} has a header but no records.")
+    origins = None if settings.source is None else trimmed(table[settings.source])
+    ids = pl.concat([_ids(part, settings) for part in parts])
+    sorted_keys, rows, qualified = _keys(ids, origins, qualified, parts)
+
+    documents, bodies = _documents(parts, table, settings)
+    id_column = settings.id or find(table.columns, "id")
+    is_key = id_column is not None and folded(id_column) == "id" and not qualified and table[id_column].equals(ids)
+    kept = [column for column in table if column.name not in bodies and not (is_key and column.name == id_column)]
+    fields = pl.DataFrame(kept)[rows] if kept else pl.DataFrame()
+    no_evidence = {id_column, settings.block, settings.source, *settings.ignore}
+    references = References(
+        keys=sorted_keys.alias("id"),
+        fields=fields,
+        evidence=tuple(name for name in fields.columns if name not in no_evidence),
+        rows=rows,
+        blocks=None if settings.block is None else trimmed(table[settings.block])[rows],
+        sources=None if origins is None else origins[rows],
+        documents=None if documents is None else documents[rows],
+        qualified=qualified,
+    )
+    if settings.mentions is None:
+        return references, settings
+    from graphres.inputs.mentions import expand
+
+    return expand(references, settings), settings
+
+
+def _origin(parts: list[Part]) -> str:
+    return ", ".join(part.origin for part in parts)
+
+
+def _fitted(parts: list[Part], settings: Settings, qualified: bool | None) -> tuple[list[Part], Settings]:
+    """The parts with a source for each row where one is needed, and the settings spelled as their columns are."""
+    if settings.block is None and any(part.files is not None for part in parts):
+        settings = replace(settings, block="name")
+    joining = qualified is not None
+    if settings.source is None and (qualified or (len(parts) > 1 and not joining)):
+        source = new_source_column(parts)
+    else:
+        source = find(columns_of(parts), settings.source or "") or (settings.source if joining else None)
+    if source:
+        parts, settings = [with_source(part, source) for part in parts], replace(settings, source=source)
+    if joining:
+        needed = (settings.id, settings.block, settings.mentions)
+        absent = {name for name in named_columns(settings) if name not in needed and not find(columns_of(parts), name)}
+        blanks = [pl.lit(None, pl.String).alias(name) for name in sorted(absent)]
+        parts = [replace(parts[0], table=parts[0].table.with_columns(blanks)), *parts[1:]]
+    sources = None
+    if source and not joining and (settings.no_duplicates_in or settings.prefer_sources):
+        sources = pl.concat([trimmed(part.table[source]) for part in parts]).drop_nulls().unique().sort().to_list()
+    settings = checked(settings, columns_of(parts), sources, _origin(parts))
+    for part in parts:
+        if settings.block is not None and settings.block not in part.table.columns:
+            raise InputError(f"{part.origin} lacks the block column {settings.block!r}, so nothing in it could match.")
+    return parts, settings
+
+
+def _ids(part: Part, settings: Settings) -> pl.Series:
+    column = find(part.table.columns, settings.id or "id", "id")
+    if column is not None:
+        return keys.given_ids(part.table[column], part.origin)
+    if settings.id is not None:
+        raise InputError(f"{part.origin} has no id column {settings.id!r}. It has {listed(part.table.columns)}.")
+    return keys.row_keys(part.table)
+
+
+def _keys(
+    ids: pl.Series, sources: pl.Series | None, qualified: bool | None, parts: list[Part]
+) -> tuple[pl.Series, Ints, bool]:
+    """The keys in order, the row of each, and whether they had to be SOURCE:ID."""
+    names = keys.qualify(sources, ids) if qualified and sources is not None else ids
+    rows = names.arg_sort()
+    ordered = names[rows]
+    if not (ordered[1:] == ordered[:-1]).any():
+        return ordered, rows.to_numpy().astype(np.int32), bool(qualified)
+    if qualified is None and sources is not None:
+        return _keys(ids, sources, True, parts)
+    first, second = keys.repeats(names) or (0, 0)
+    advice = "" if sources is not None else " If sources share ids, name the column of sources with --source."
+    raise InputError(
+        f"The id {ids[first]!r} is repeated, in {_place(parts, first)} and {_place(parts, second)}. "
+        f"Give each reference its own id, or name another column with --id.{advice}"
+    )
+
+
+def _place(parts: list[Part], row: int) -> str:
+    for part in parts:
+        if row < part.table.height:
+            break
+        row -= part.table.height
+    return f"record {row + 1:,} of {part.origin}"
+
+
+def _documents(parts: list[Part], table: pl.DataFrame, settings: Settings) -> tuple[pl.DataFrame | None, set[str]]:
+    """The documents in input order, if there are any, and the columns that held their bodies."""
+    # A column that the settings give another role stays a field, and so does `text` where there are no namesakes.
+    free = [name for name in table.columns if name not in named_columns(settings) and table[name].dtype == pl.String]
+    bodies = {"html": find(free, "html"), "text": find(free, "text") if settings.block else None}
+    if not any(bodies.values()) and all(part.files is None for part in parts):
+        return None, set()
+    nothing = pl.repeat(None, table.height, dtype=pl.String, eager=True)
+    files = pl.concat([nothing[: part.table.height] if part.files is None else part.files for part in parts])
+    columns = {kind: table[name] if name else nothing for kind, name in bodies.items()}
+    return pl.DataFrame({"file": files, **columns}), set(filter(None, bodies.values()))
