@@ -1,0 +1,1 @@
+"""Retrieval models for pages and papers: what each reference says, as sparse vectors."""

@@ -1,0 +1,1 @@
+"""Base systems that tell namesakes apart in pages and papers."""
