@@ -1,0 +1,173 @@
+"""Start, stop and find the local server of the current GRAPHRES_HOME.
+
+A server is recognised by its command line, never by a stored process id, so nothing goes stale in a crash or a reboot.
+"""
+
+import os
+import re
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from graphres import progress
+from graphres.errors import GraphresError, InputError
+from graphres.graph.address import Address
+from graphres.graph.server.configuration import HOST
+from graphres.graph.server.home import DATABASE, USERNAME, Home
+from graphres.graph.server.launch import home_argument, launch, token_argument
+from graphres.graph.server.locking import exclusively
+from graphres.graph.server.watchdog import SECONDS_TO_STOP
+
+#: Long, because after a crash the server first replays its transaction log.
+SECONDS_TO_START = 900
+PORT_ATTEMPTS = 3
+LOCK_PURPOSE = "starting or stopping the local Neo4j"
+
+
+@dataclass(frozen=True)
+class Status:
+    #: The folder with the server's data and logs.
+    folder: Path
+    #: The server's process, or None when it is stopped.
+    pid: int | None = None
+    #: None unless it is ready for clients.
+    address: Address | None = None
+
+
+def start() -> Address:
+    """The address of the local server, which is fetched and started if need be."""
+    home = Home.current()
+    try:
+        home.create()
+    except OSError as error:
+        raise InputError(f"Cannot use {home.root}: {error.strerror}. Set GRAPHRES_HOME to a writable folder.") from None
+    try:
+        with exclusively(home.lock, LOCK_PURPOSE):
+            _ensure_running(home)
+            os.utime(home.lease)
+            return _address(home)
+    except OSError as error:
+        raise GraphresError(f"The local Neo4j could not be started: {error}") from None
+
+
+def stop() -> bool:
+    """Stop the local server and wait until it has ended. False if it was not running."""
+    home = Home.current()
+    if not home.root.is_dir():
+        return False
+    with exclusively(home.lock, LOCK_PURPOSE):
+        server = _find(home)
+        if server is not None:
+            _end(server, home)
+        return server is not None
+
+
+def status() -> Status:
+    """What the local server is doing. Asking neither starts it nor counts as using it."""
+    home = Home.current()
+    server = _find(home)
+    if server is None:
+        return Status(home.root)
+    return Status(home.root, server.pid, _address(home) if _has_lease(server, home) and _is_ready(home) else None)
+
+
+def environment() -> dict[str, str]:
+    """The variables that point another client at the local server, which is started if need be."""
+    address = start()
+    return {"NEO4J_URI": address.uri, "NEO4J_USERNAME": address.username, "NEO4J_PASSWORD": address.password}
+
+
+def _address(home: Home) -> Address:
+    bolt, http = home.ports()
+    return Address(f"bolt://{HOST}:{bolt}", USERNAME, home.password(), DATABASE, f"http://{HOST}:{http}/browser/")
+
+
+def _ensure_running(home: Home) -> None:
+    server = _find(home)
+    if server is not None:
+        # Its starter may have been killed before it was ready.
+        if _has_lease(server, home) and _becomes_ready(home, lambda: _is_alive(server)):
+            return
+        _end(server, home)
+    for _ in range(PORT_ATTEMPTS):
+        if _starts(home):
+            return
+        # Another program can take a port between our choosing it and the server's binding it.
+        if "already in use" not in _console(home):
+            break
+    raise GraphresError(f"The local Neo4j did not start:\n{_cause(_console(home))}\nIts logs are in {home.logs}.")
+
+
+def _starts(home: Home) -> bool:
+    watchdog = launch(home)
+    with progress.stage("start Neo4j") as stage:
+        ready = _becomes_ready(home, lambda: watchdog.returncode is None)
+        stage.summary = "ready" if ready else "failed"
+    return ready
+
+
+def _becomes_ready(home: Home, is_alive: Callable[[], bool]) -> bool:
+    deadline = time.monotonic() + SECONDS_TO_START
+    while is_alive():
+        if _is_ready(home):
+            return True
+        if time.monotonic() > deadline:
+            raise GraphresError(f"The local Neo4j is still not ready. Its logs are in {home.logs}.")
+        time.sleep(0.02)
+    return False
+
+
+def _console(home: Home) -> str:
+    return home.console.read_text(encoding="utf-8", errors="replace") if home.console.exists() else ""
+
+
+def _is_ready(home: Home) -> bool:
+    # From the log and not by trying the port, where the password could reach whoever else has taken it.
+    return "INFO  Started." in _console(home)
+
+
+def _cause(log: str) -> str:
+    """The errors in a log without their stack frames, or else its last lines."""
+    errors = re.findall(r"^(?:Caused by: |.* ERROR ).*", log, re.MULTILINE)
+    return "\n".join(f"  {line}" for line in (errors or log.splitlines() or ["It ended without a word."])[-6:])
+
+
+def _find(home: Home) -> psutil.Process | None:
+    wanted, user = home_argument(home), psutil.Process().username()
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            if wanted in process.cmdline() and process.username() == user:
+                return process
+    return None
+
+
+def _has_lease(server: psutil.Process, home: Home) -> bool:
+    try:
+        return token_argument(home.lease.read_text()) in server.cmdline()
+    except (FileNotFoundError, psutil.NoSuchProcess):
+        return False
+
+
+def _is_alive(server: psutil.Process) -> bool:
+    try:
+        return server.is_running() and server.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def _end(server: psutil.Process, home: Home) -> None:
+    home.lease.unlink(missing_ok=True)
+    deadline = time.monotonic() + SECONDS_TO_STOP
+    with suppress(psutil.NoSuchProcess):
+        # On Windows that would be a kill, so there the watchdog acts on the missing lease.
+        if sys.platform != "win32":
+            server.terminate()
+        while _is_alive(server):
+            if time.monotonic() > deadline:
+                server.kill()
+            time.sleep(0.02)

@@ -1,0 +1,88 @@
+"""The files of one local server, in a folder that only this user can enter."""
+
+import hashlib
+import json
+import os
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+
+from graphres import folders
+
+USERNAME = "neo4j"
+DATABASE = "neo4j"
+HASH_ROUNDS = 1024
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path
+
+    @classmethod
+    def current(cls) -> "Home":
+        return cls(folders.home() / "neo4j")
+
+    @property
+    def lock(self) -> Path:
+        """Held while the server is started or stopped."""
+        return self.root / "start.lock"
+
+    @property
+    def lease(self) -> Path:
+        """The server runs only while this holds its token. Its modification time is that of the last use."""
+        return self.root / "lease"
+
+    @property
+    def logs(self) -> Path:
+        return self.root / "logs"
+
+    @property
+    def console(self) -> Path:
+        """What the server has printed since it was last started."""
+        return self.logs / "console.log"
+
+    def create(self) -> None:
+        self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.root.chmod(0o700)
+
+    def write(self, name: str, text: str) -> None:
+        """Replace a file whole, readable by this user only."""
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_name(path.name + ".partial")
+        partial.touch(mode=0o600)
+        with partial.open("w", encoding="utf-8", newline="\n") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+
+    def ports(self) -> list[int]:
+        """The Bolt and HTTP ports of the last start, or zeros."""
+        path = self.root / "ports.json"
+        return json.loads(path.read_text()) if path.exists() else [0, 0]
+
+    def keep_ports(self, ports: list[int]) -> None:
+        self.write("ports.json", json.dumps(ports))
+
+    def password(self) -> str:
+        return (self.root / "password").read_text().strip()
+
+    def ensure_password(self) -> None:
+        if (self.root / "password").exists():
+            return
+        password = secrets.token_hex(24)
+        self.write("data/dbms/auth.ini", _initial_user(password))
+        self.write("password", password + "\n")
+
+
+def _initial_user(password: str) -> str:
+    """The line that `neo4j-admin dbms set-initial-password` writes.
+
+    That tool would cost the start of a second Java, and it takes the password as an argument, for all to see.
+    """
+    salt = secrets.token_bytes(32)
+    digest = salt + password.encode()
+    for _ in range(HASH_ROUNDS):
+        digest = hashlib.sha256(digest).digest()
+    return f"{USERNAME}:SHA-256,{digest.hex().upper()},{salt.hex().upper()},{HASH_ROUNDS}:\n"
