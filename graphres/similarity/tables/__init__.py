@@ -1,0 +1,1 @@
+"""How alike two rows are: column kinds, normal forms, comparisons and the search for candidates."""

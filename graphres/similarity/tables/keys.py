@@ -1,0 +1,177 @@
+"""Candidates from shared keys: a row's rare words, and pairs of its words that are rare together.
+
+A row's keys depend on that row and the dataset's frequencies alone. Each key yields a bounded number of pairs for each
+row that holds it, however common it is.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from graphres.arrays import Floats, Ints, distinct, kernel, mixed
+from graphres.similarity.tables.frequencies import Frequencies, weigh
+from graphres.similarity.tables.records import Records, split, workspace
+from graphres.similarity.tables.words import bit_count
+from graphres.workers import threaded
+
+#: A row is searched by this many of its rarest words, and has at most this many keys.
+TERMS, KEYS = 7, 12
+#: The log of the count up to which a word is a key alone, and of the expected count up to which two words are one.
+RARE, RARE_TOGETHER = np.log(8), np.log(12)
+#: Rows that share a key are all paired up to this many. Beyond, each is paired with its `WINDOW` likeliest.
+RUN, WINDOW = 8, 2
+SKETCH = 8
+ROWS = 100_000
+
+
+class Signatures(NamedTuple):
+    #: uint32 (rows, KEYS), 0 where there is none.
+    keys: Ints
+    #: uint32 (rows, 16): `SKETCH` words of a bit set of bigrams, then `TERMS` hashes whose low byte is a surprisal.
+    marks: Ints
+
+
+def sign(records: Records, fields: int, frequencies: Frequencies, blocks: Ints, singles: int = 0) -> Signatures:
+    """`blocks` has a uint64 for each row. Up to `singles` of a row's keys may be words that no other row holds."""
+    size = len(blocks)
+    keys, marks = np.zeros((size, KEYS), np.uint32), np.zeros((size, 16), np.uint32)
+
+    def fill(low: int) -> None:
+        part, (terms, _, _, rarest) = slice(low, low + ROWS), frequencies
+        _sign(
+            records.text, records.offsets[part], blocks[part], fields, terms, rarest, singles, keys[part], marks[part]
+        )
+
+    list(threaded(fill, range(0, size, ROWS)))
+    return Signatures(keys, marks)
+
+
+def keyed_pairs(signatures: Signatures, apart: Ints, pool: float) -> Ints:
+    """The codes of the pairs that share a key and pass a cheap test. Rows with one `apart` from 0 up never pair."""
+    shares = 1 << int(np.log2(len(apart) // 200_000 + 1).clip(0, 4))
+
+    def pairs(share: int) -> Ints:
+        entries = _entries(signatures.keys, share, shares)
+        entries.sort()
+        return distinct(_pair_runs(entries, signatures.marks, apart, np.log(pool)))
+
+    return distinct(np.concatenate(list(threaded(pairs, range(shares)))))
+
+
+@kernel
+def _sign(
+    text: Ints,
+    starts: Ints,
+    blocks: Ints,
+    fields: int,
+    terms: Ints,
+    rarest: float,
+    singles: int,
+    keys: Ints,
+    marks: Ints,
+) -> None:
+    letters, words, cells = workspace(fields)
+    chosen, ranks = np.zeros(TERMS + 1, np.int64), np.zeros(TERMS + 1)
+    for row in range(len(keys)):
+        count = split(text, starts[row], letters, words, cells)
+        weigh(words, count, terms, rarest)
+        held, used, alone, whole = 0, 0, 0, blocks[row]
+        for at in range(count):
+            word = words[at]
+            whole += word.hash
+            if not word.fresh:
+                continue
+            if word.weight < rarest - 0.1:
+                # Later words of a field rank lower, so that one long text does not take every place.
+                place, rank = held, word.weight / (1 + 0.02 * (at - cells[word.field].first))
+                while place and ranks[place - 1] < rank:
+                    chosen[place], ranks[place] = chosen[place - 1], ranks[place - 1]
+                    place -= 1
+                chosen[place], ranks[place], held = at, rank, min(held + 1, TERMS)
+            elif alone < singles:
+                keys[row, used], used, alone = _key(word.hash ^ blocks[row]), used + 1, alone + 1
+            if at - cells[word.field].first < 6:
+                for letter in range(word.start, word.end - 1):
+                    bit = (((letters[letter] * 256 + letters[letter + 1]) * 0x9E3779B1) >> 20) & 255
+                    marks[row, bit >> 5] |= np.uint32(1 << (bit & 31))
+        if count:
+            keys[row, used], used = _key(whole), used + 1
+        for second in range(held):
+            word = words[chosen[second]]
+            marks[row, SKETCH + second] = (np.int64(word.hash >> np.uint64(40)) << 8) | np.int64(10 * word.weight)
+            if word.weight >= rarest - RARE:
+                if used < KEYS:
+                    keys[row, used], used = _key(word.hash ^ blocks[row]), used + 1
+                continue
+            for first in range(second):
+                other = words[chosen[first]]
+                together = word.weight + other.weight >= rarest - RARE_TOGETHER
+                if together and other.weight < rarest - RARE and used < KEYS:
+                    keys[row, used], used = _key((word.hash + other.hash) ^ blocks[row]), used + 1
+
+
+@kernel
+def _key(value: Ints) -> Ints:
+    return np.uint32(mixed(value) >> np.uint64(32)) | np.uint32(1)
+
+
+@kernel
+def _entries(keys: Ints, share: int, shares: int) -> Ints:
+    """Key and row in one uint64, for one share of the keys."""
+    flat, count = keys.ravel(), 0
+    for key in flat:
+        count += (key != 0) & ((key >> 1) & (shares - 1) == share)
+    entries, count = np.empty(count + 1, np.uint64), 0
+    for row in range(len(keys)):
+        for at in range(KEYS):
+            key = keys[row, at]
+            entries[count] = np.uint64(key) << np.uint64(32) | np.uint64(row)
+            count += (key != 0) & ((key >> 1) & (shares - 1) == share)
+    return entries[:count]
+
+
+@kernel
+def _pair_runs(entries: Ints, marks: Ints, apart: Ints, needed: float) -> Ints:
+    codes, count, low = np.empty(1024, np.int64), 0, 0
+    rows = (entries & np.uint64(0xFFFFFFFF)).astype(np.int32)
+    while low < len(entries):
+        key, high = entries[low] >> np.uint64(32), low + 1
+        while high < len(entries) and entries[high] >> np.uint64(32) == key:
+            high += 1
+        if high - low > RUN:
+            _order_by_likeness(rows[low:high], marks, key)
+        if count + RUN * (high - low) > len(codes):
+            codes = np.concatenate((codes, np.empty(len(codes) + RUN * (high - low), np.int64)))
+        for first in range(low, high - 1):
+            for second in range(first + 1, high if high - low <= RUN else min(first + 1 + WINDOW, high)):
+                a, b = min(rows[first], rows[second]), max(rows[first], rows[second])
+                if a != b and (apart[a] < 0 or apart[a] != apart[b]) and _plausible(marks, a, b, needed):
+                    codes[count], count = np.int64(a) << 32 | b, count + 1
+        low = high
+    return codes[:count]
+
+
+@kernel
+def _order_by_likeness(rows: Ints, marks: Ints, key: Ints) -> None:
+    """Sort by a min-hash that differs from key to key, so that rows with a further word in common come together."""
+    order = np.zeros(len(rows), np.uint64)
+    for at in range(len(rows)):
+        for term in marks[rows[at], SKETCH : SKETCH + TERMS]:
+            if term:
+                order[at] += np.uint64(1) << (mixed(np.uint64(term) ^ key) % np.uint64(60))
+    rows[:] = rows[np.argsort(order, kind="mergesort")]
+
+
+@kernel
+def _plausible(marks: Ints, a: int, b: int, needed: Floats) -> bool:
+    """Whether the words that two rows share, and the overlap of their bigrams, could add up to a match."""
+    a_bits = b_bits = both = shared = 0
+    for at in range(SKETCH):
+        x, y = np.int64(marks[a, at]), np.int64(marks[b, at])
+        a_bits, b_bits, both = a_bits + bit_count(x), b_bits + bit_count(y), both + bit_count(x & y)
+    for i in range(SKETCH, SKETCH + TERMS):
+        for j in range(SKETCH, SKETCH + TERMS):
+            shared += (marks[a, i] == marks[b, j]) * (marks[a, i] & 255)
+    chance = a_bits * b_bits / 256
+    overlap = (both - chance + 1) / (min(a_bits, b_bits) - chance + 1)
+    return overlap > 0.9 or shared / 10 - needed + 25 * (overlap - 0.55) > 0

@@ -1,0 +1,1 @@
+"""The base systems for tables."""

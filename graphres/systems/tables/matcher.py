@@ -1,0 +1,157 @@
+"""The base systems for tables: Fellegi-Sunter, TF-IDF, and a pair model that weighs them in context."""
+
+import numpy as np
+import polars as pl
+
+from graphres import progress
+from graphres.arrays import Bools, Floats, Ints, distinct, pair_codes, pair_ends
+from graphres.clustering.constraints import Constraints
+from graphres.clustering.correlation import correlate
+from graphres.errors import InputError
+from graphres.similarity.tables.layout import Layout, infer_layout
+from graphres.similarity.tables.table import Table
+from graphres.systems.protocol import Clue, Proposal, Task
+from graphres.systems.tables.context import Graph, chance, lowest_ranks
+from graphres.systems.tables.field_weights import weigh_fields
+from graphres.systems.tables.judge import Hearing, tfidf
+from graphres.systems.tables.notes import captions, clues
+
+PAIR_MODEL, FELLEGI_SUNTER, TFIDF = SYSTEMS = ("pair_model", "fellegi_sunter", "tfidf")
+TFIDF_THRESHOLDS = {"tfidf_strict": 0.7, "tfidf": 0.5, "tfidf_loose": 0.3}
+#: A candidate between two clusters is kept as a near miss above this probability.
+NEAR_MISS = 0.02
+#: Each reference keeps its strongest few candidates: as many as make this number in all, within the bounds.
+KEPT, FEWEST_KEPT, MOST_KEPT = 200_000, 2, 12
+
+
+class Tables:
+    name = "tables"
+
+    def propose(self, task: Task) -> Proposal:
+        wanted, layout = _wanted(task), _layout(task)
+        if not layout.fields or not len(task.references):
+            return _nothing(task, layout)
+        hearing = open_hearing(task, _read(task, layout))
+        with progress.stage("Weighing the evidence"):
+            hearing.hear()
+        table, graph = hearing.table, hearing.graph
+        scores = {
+            PAIR_MODEL: chance(hearing.odds),
+            FELLEGI_SUNTER: chance(weigh_fields(hearing.comparisons.fields, hearing.weights[-1], table.pool)[:, 0]),
+            TFIDF: tfidf(hearing.comparisons),
+        }
+        learned = {"layout": layout.plain(), "weights": hearing.weights}
+        statistics = {**table.statistics(), "summaries": hearing.summaries}
+        scores, required, size = {name: scores[name] for name in wanted}, hearing.required, table.size
+        del hearing, table
+        with progress.stage("Clustering by each system"):
+            clusters = _clusters(graph, scores, task.rules)
+            kept = required | _worth_keeping(graph, scores[wanted[0]], clusters[wanted[0]], size)
+        return Proposal(
+            clusters,
+            graph.left[kept],
+            graph.right[kept],
+            {name: score[kept] for name, score in scores.items()},
+            calibrated=(PAIR_MODEL,) if PAIR_MODEL in wanted else (),
+            learned=learned,
+            statistics=statistics,
+            notes=pl.DataFrame({"caption": captions(task.references, layout)}),
+            kinds=layout.kinds,
+        )
+
+    def search_keys(self, task: Task) -> tuple[Ints, Ints]:
+        layout = _layout(task)
+        if not layout.fields or not len(task.references):
+            return np.empty(0, np.int32), np.empty(0, np.uint64)
+        keys = _read(task, layout).signatures(singles=3).keys
+        held = keys != 0
+        return np.repeat(np.arange(len(keys), dtype=np.int32), held.sum(axis=1)), keys[held].astype(np.uint64)
+
+    def explain(self, task: Task) -> list[Clue]:
+        learned = task.learned or self.propose(task).learned
+        layout = Layout.restored(learned["layout"], task.references)
+        if not layout.fields:
+            return []
+        table = _read(task, layout)
+        fields = table.comparer.compare(table.records, task.left[:1], task.right[:1]).fields[0]
+        return clues(task.references, layout, int(task.left[0]), int(task.right[0]), fields, learned["weights"][-1])
+
+
+def open_hearing(task: Task, table: Table) -> Hearing:
+    """Find and compare the candidates."""
+    with progress.stage("Finding candidates") as stage:
+        asked, codes = pair_codes(task.left, task.right), table.candidates()
+        codes = codes[_allowed(task.rules, table, *pair_ends(codes))]
+        codes = distinct(np.r_[codes, asked]) if len(asked) else codes
+        left, right = pair_ends(codes)
+        stage.summary = f"{len(codes):,} pairs"
+    with progress.stage("Comparing", len(codes)) as stage:
+        comparisons = table.comparer.compare(table.records, left, right, stage)
+    required = np.zeros(len(codes), bool)
+    required[np.searchsorted(codes, asked)] = True
+    weights, summaries = (task.learned or {}).get("weights", []), (task.statistics or {}).get("summaries", [])
+    return Hearing(table, Graph.of(left, right, table.apart), comparisons, required, list(weights), list(summaries))
+
+
+def _wanted(task: Task) -> list[str]:
+    named = task.settings.base_systems
+    if unknown := set(named or ()) - {*SYSTEMS, Tables.name}:
+        raise InputError(f"There is no base system {min(unknown)!r} for tables. Choose from {', '.join(SYSTEMS)}.")
+    return [name for name in SYSTEMS if not named or name in named or Tables.name in named]
+
+
+def _layout(task: Task) -> Layout:
+    if task.learned:
+        return Layout.restored(task.learned["layout"], task.references)
+    return infer_layout(task.references, task.settings.columns)
+
+
+def _read(task: Task, layout: Layout) -> Table:
+    with progress.stage("Reading the columns"):
+        return Table.read(task.references, task.settings, layout, task.statistics)
+
+
+def _nothing(task: Task, layout: Layout) -> Proposal:
+    """No column holds evidence, so every reference is alone."""
+    return Proposal(
+        {PAIR_MODEL: np.arange(len(task.references))},
+        task.left,
+        task.right,
+        {PAIR_MODEL: np.zeros(len(task.left), np.float32)},
+        calibrated=(PAIR_MODEL,),
+        learned={"layout": layout.plain()},
+        kinds=layout.kinds,
+    )
+
+
+def _allowed(rules: Constraints, table: Table, left: Ints, right: Ints) -> Bools:
+    """The pairs of one block whose ends hold no two values of one tag."""
+    allowed = table.blocks[left] == table.blocks[right]
+    order = np.argsort(rules.holders, kind="stable")
+    holders = rules.holders[order]
+    nth = np.arange(len(order)) - np.searchsorted(holders, holders)
+    held = np.full((nth.max(initial=-1) + 1, 2, len(table)), -1, np.int32)
+    held[nth, 0, holders], held[nth, 1, holders] = rules.tags[order], rules.values[order]
+    for tags, values in held:
+        for other_tags, other_values in held:
+            allowed &= (tags[left] != other_tags[right]) | (values[left] == other_values[right])
+    return allowed
+
+
+def _clusters(graph: Graph, scores: dict[str, Floats], rules: Constraints) -> dict[str, Ints]:
+    size, left, right, clusters = len(graph.apart), graph.left, graph.right, {}
+    for name in scores.keys() & {PAIR_MODEL, FELLEGI_SUNTER}:
+        clusters[name] = correlate(size, left, right, scores[name] - 0.5, constraints=rules)
+    for name, threshold in TFIDF_THRESHOLDS.items() if TFIDF in scores else ():
+        near = scores[TFIDF] > threshold / 2
+        edges = size, left[near], right[near], scores[TFIDF][near]
+        clusters[name] = correlate(*edges, repulsion=threshold, constraints=rules, average=True, refine=False)
+    return dict(sorted(clusters.items()))
+
+
+def _worth_keeping(graph: Graph, score: Floats, clusters: Ints, size: int) -> Bools:
+    """Each reference's strongest candidates inside its cluster, and its nearest misses outside."""
+    most = np.clip(KEPT // size, FEWEST_KEPT, MOST_KEPT)
+    inside = clusters[graph.left] == clusters[graph.right]
+    strongest = inside & (lowest_ranks(graph, np.where(inside, score, -1)) < most)
+    return strongest | (~inside & (score > NEAR_MISS) & (lowest_ranks(graph, np.where(inside, -1, score)) < most))

@@ -1,0 +1,172 @@
+"""From a seed to a table: a domain, its columns, how many references each entity has, and what goes wrong in them."""
+
+import random
+from dataclasses import dataclass
+
+import polars as pl
+
+from made_up_tables.domains import DOMAINS, Domain
+from made_up_tables.language import log_uniform, mistype, pattern
+
+SHAPES = (
+    "unique",
+    "rare",
+    "rare",
+    "some",
+    "some",
+    "many",
+    "many",
+    "skewed",
+    "skewed",
+    "pairs",
+    "linked",
+    "linked",
+    "linked",
+)
+
+
+@dataclass(frozen=True)
+class MadeUp:
+    #: The fields, with `source` and `entity`.
+    rows: pl.DataFrame
+    domain: str
+    shape: str
+
+    @property
+    def one_to_one(self) -> bool:
+        return self.shape == "linked"
+
+
+def made_up(seed: int, size: int | None = None, domain: type[Domain] | None = None, shape: str | None = None) -> MadeUp:
+    rng = random.Random(seed)
+    size = size or int(log_uniform(rng, 10, 200) if rng.random() < 0.2 else log_uniform(rng, 200, 4000))
+    shape = shape or rng.choice(SHAPES)
+    plan = _sources_of_entities(rng, shape, size)
+    world = (domain or rng.choice(DOMAINS))(rng, len(plan))
+    names = list(world.write(world.family()[0], lambda _: 0.5))
+    share = rng.choice([0.3, 0.5, 0.7, 0.9])
+    columns = [name for name in names if name in world.core or rng.random() < share]
+    scribe = Scribe(
+        rng, world, columns, steady=rng.choice([0.7, 0.95, 1.0] if shape in ("linked", "pairs") else [0, 0.5, 0.9])
+    )
+    rows = []
+    for entity, (thing, sources) in enumerate(zip(_things(world, columns), plan, strict=False)):
+        rows += [
+            row | {"source": str(source), "entity": entity}
+            for row, source in zip(scribe.copies(thing, sources), sources, strict=True)
+        ]
+    rng.shuffle(rows)
+    frame = pl.DataFrame(rows, schema=dict.fromkeys([*columns, "source"], pl.String) | {"entity": pl.Int64})
+    if rng.random() < 0.08:
+        frame = frame.select("source", "entity", record=pl.concat_str(columns, separator=" ", ignore_nulls=True))
+    elif rng.random() < 0.1:  # a column that identifies the row and not the entity
+        frame = frame.with_columns(noise=pl.Series([pattern(rng.choice(["A99A999", "2021-09-19"]), rng) for _ in rows]))
+    return MadeUp(frame, type(world).__name__, shape)
+
+
+def _sources_of_entities(rng: random.Random, shape: str, size: int) -> list[list[int]]:
+    """For each entity, the source of each of its references."""
+    sources = rng.choice([2, 2, 2, 3, 5]) if shape in ("linked", "pairs") else rng.choice([1, 3, 8])
+    overlap = rng.choice([0, 0.05, 0.2, 0.5, 0.7, 0.9, 1, 1] if shape == "linked" else [0.3, 0.7, 1])
+    rate, more, mean = log_uniform(rng, 0.005, 0.12), rng.uniform(0.2, 0.7), log_uniform(rng, 3, 30)
+    tail, lopsided, plan = rng.uniform(0.7, 1.6), rng.random() < 0.3, []
+    while size > 0:
+        if shape in ("linked", "pairs"):
+            held = [source for source in range(sources) if sources == 2 or rng.random() < 0.75]
+            held = held if held and rng.random() < overlap else [0 if lopsided else rng.randrange(sources)]
+        else:
+            count = 1 + (shape == "rare" and rng.random() < rate)
+            while count < 12 and rng.random() < (more if shape == "some" else 0.1 * (count > 1)):
+                count += 1
+            if shape == "many":
+                count = max(1, int(rng.gammavariate(3, mean / 3)))
+            elif shape == "skewed":
+                count = min(int(1 + mean / 4 * (rng.paretovariate(tail) - 1)), 1 + size // 4, 300)
+            held = [rng.randrange(sources) for _ in range(count)]
+        plan.append(held)
+        size -= len(held)
+    rng.shuffle(plan)
+    return plan
+
+
+def _things(world: Domain, columns: list[str]):
+    """Entities without end. Those that the table's columns could not tell apart are left out."""
+    seen = set()
+    while True:
+        for thing in world.family():
+            row = world.write(thing, lambda _: 0.5)
+            if (key := tuple(row[name] for name in columns)) not in seen:
+                seen.add(key)
+                yield thing
+
+
+class Scribe:
+    """Writes references, with faults at rates of its own for each column."""
+
+    def __init__(self, rng: random.Random, world: Domain, columns: list[str], steady: float) -> None:
+        self.rng, self.world, self.columns, self.steady = rng, world, columns, steady
+        level = log_uniform(rng, 0.015, 0.3)
+        typos, wrong, wording = (
+            level * rng.choice(odds) for odds in ([0.1, 0.5, 1, 1.3], [0, 0.1, 0.3, 0.5], [0.1, 0.5, 1])
+        )
+        blanks = rng.choice([0, 0.05, 0.2, 0.5])
+        self.rates = {}
+        for name in columns:
+            core = name in world.core
+            blank = (
+                blanks * rng.random() * 0.15 if core else rng.choice([blanks * rng.random(), blanks, rng.random() ** 3])
+            )
+            short = name not in ("title", "name", "description", "authors", "lat", "lon")
+            self.rates[name] = (
+                blank,
+                *(rate * rng.uniform(0.2, 1.6) for rate in (typos, wrong * (1 if short else 0.1), wording)),
+            )
+        self.shifts, self.copying = rng.choice([0, 0, 0, 0.02, 0.1, 0.4]), rng.choice([0, 0.2, 0.6])
+        self.manners: dict = {}
+        self.earlier: list[dict] = []
+
+    def copies(self, thing: dict, sources: list[int]) -> list[dict]:
+        """A reference may copy an earlier one of its entity, faults and all."""
+        rng, rows = self.rng, []
+        for source in sources:
+
+            def manner(name: str, source: int = source) -> float:
+                return (
+                    self.manners.setdefault((source, name), rng.random())
+                    if rng.random() < self.steady
+                    else rng.random()
+                )
+
+            row = self.world.write(thing, manner)
+            self.earlier = [*self.earlier[-60:], row]
+            if rows and self.steady < 0.7 and rng.random() < self.copying:
+                model = rng.choice(rows)
+                row = {name: model[name] if model[name] and rng.random() < 0.8 else row[name] for name in self.columns}
+            rows.append(self.shifted({name: self.spoiled(name, row[name]) for name in self.columns}))
+        return rows
+
+    def spoiled(self, name: str, value: str) -> str | None:
+        rng, (blank, typo, wrong, wording) = self.rng, self.rates[name]
+        if rng.random() < blank:
+            return None
+        if rng.random() < wrong:
+            value = rng.choice(self.earlier)[name]
+        words = value.split()
+        if len(words) > 1 and rng.random() < wording:
+            at, fault = rng.randrange(len(words)), rng.randrange(6)
+            words[at : at + 2] = [
+                words[at + 1 : at + 2], [words[at][: rng.randint(1, 4)], *words[at + 1 : at + 2]], words[at : at + 2][::-1],
+                ["".join(words[at : at + 2])], [self.world.words(), *words[at : at + 2]], words[at : at + 1],
+            ][fault]  # fmt: skip
+        value = " ".join(words)
+        while rng.random() < typo and name not in ("lat", "lon", "price"):
+            value = mistype(value, rng)
+        return value or None
+
+    def shifted(self, row: dict) -> dict:
+        if len(row) > 1 and self.rng.random() < self.shifts:
+            at = self.rng.randrange(1, len(row))
+            a, b = self.columns[self.rng.choice([0, at - 1])], self.columns[at]
+            swap = self.shifts < 0.4 and self.rng.random() < 0.5
+            row[a], row[b] = (row[b], row[a]) if swap else (f"{row[a] or ''} {row[b] or ''}".strip() or None, None)
+        return row
