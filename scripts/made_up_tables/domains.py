@@ -10,7 +10,20 @@ from collections.abc import Callable
 from made_up_tables.language import Words, log_uniform, pattern
 
 Manner = Callable[[str], float]
-MONTHS = ["January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November", "December"]
+MONTHS = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+]
 
 
 class Domain:

@@ -4,9 +4,47 @@ import random
 from itertools import accumulate
 from string import ascii_lowercase, ascii_uppercase, digits
 
-ONSETS = (
-    ["b", "c", "d", "f", "g", "h", "j", "k", "l", "m", "n", "p", "r", "s", "t", "v", "w", "z", "br", "ch", "cl", "cr", "dr", "fr", "gr", "pl", "pr", "sh", "sp", "st", "th", "tr", "m", "n", "r", "s", "t", "l", "c"] + [""] * 3
-)
+ONSETS = [
+    "b",
+    "c",
+    "d",
+    "f",
+    "g",
+    "h",
+    "j",
+    "k",
+    "l",
+    "m",
+    "n",
+    "p",
+    "r",
+    "s",
+    "t",
+    "v",
+    "w",
+    "z",
+    "br",
+    "ch",
+    "cl",
+    "cr",
+    "dr",
+    "fr",
+    "gr",
+    "pl",
+    "pr",
+    "sh",
+    "sp",
+    "st",
+    "th",
+    "tr",
+    "m",
+    "n",
+    "r",
+    "s",
+    "t",
+    "l",
+    "c",
+] + [""] * 3
 VOWELS = ["a", "e", "i", "o", "u", "a", "e", "i", "o", "a", "e", "a", "e", "ai", "ea", "ee", "ie", "oo", "ou", "y"]
 CODAS = ["n", "r", "s", "l", "t", "m", "d", "ng", "ck", "nd", "rt", "st", "ll", "x"] + [""] * 16
 ENDINGS = ["s", "er", "ing", "ion", "al", "ed", "es", "son", "ton", "ic", "ment", "ly"]

@@ -29,7 +29,17 @@ MISSING, DIFFERENT, CONTAINED, EQUAL, LEVELS = 0, 1, 7, 8, 9
 #: The bytes kept for each field of a pair: its level, its likeness in 250ths, and its shared surprisal in tenths.
 LEVEL, LIKENESS, SURPRISAL = range(3)
 #: Kinds whose disagreements mean much the same.
-FAMILIES = {"name": 0, "date": 1, "code": 2, "phone": 3, "email": 3, "address": 3, "number": 4, "coordinate": 5}
+FAMILIES = {
+    "name": 0,
+    "date": 1,
+    "year": 1,
+    "code": 2,
+    "phone": 3,
+    "email": 3,
+    "address": 3,
+    "number": 4,
+    "coordinate": 5,
+}
 FAMILIES |= {"category": 6, "firm": 7, "text": 7, "list": 8}
 TRIGRAM_COSINE, WORD_COSINE, EVIDENCE = range(3)
 WORD_MEASURES, FIELD_MEASURES = 3, 21

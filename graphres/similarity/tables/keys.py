@@ -4,11 +4,11 @@ A row's keys depend on that row and the dataset's frequencies alone. Each key yi
 row that holds it, however common it is.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphres.arrays import Floats, Ints, distinct, kernel, mixed
+from graphres.arrays import Ints, distinct, kernel, mixed
 from graphres.similarity.tables.frequencies import Frequencies, weigh
 from graphres.similarity.tables.records import Records, split, workspace
 from graphres.similarity.tables.words import bit_count
@@ -111,7 +111,7 @@ def _sign(
 
 
 @kernel
-def _key(value: Ints) -> Ints:
+def _key(value: Any) -> Any:
     return np.uint32(mixed(value) >> np.uint64(32)) | np.uint32(1)
 
 
@@ -143,7 +143,10 @@ def _pair_runs(entries: Ints, marks: Ints, apart: Ints, needed: float) -> Ints:
         if count + RUN * (high - low) > len(codes):
             codes = np.concatenate((codes, np.empty(len(codes) + RUN * (high - low), np.int64)))
         for first in range(low, high - 1):
-            for second in range(first + 1, high if high - low <= RUN else min(first + 1 + WINDOW, high)):
+            for step in range(1, min(high - first, RUN if high - low <= RUN else WINDOW + 2)):
+                second = first + step
+                if high - low > RUN and step > WINDOW:  # one far partner, or a large entity would be a mere chain
+                    second = low + np.int64(mixed(entries[first]) >> np.uint64(32)) % (high - low)
                 a, b = min(rows[first], rows[second]), max(rows[first], rows[second])
                 if a != b and (apart[a] < 0 or apart[a] != apart[b]) and _plausible(marks, a, b, needed):
                     codes[count], count = np.int64(a) << 32 | b, count + 1
@@ -158,12 +161,13 @@ def _order_by_likeness(rows: Ints, marks: Ints, key: Ints) -> None:
     for at in range(len(rows)):
         for term in marks[rows[at], SKETCH : SKETCH + TERMS]:
             if term:
-                order[at] += np.uint64(1) << (mixed(np.uint64(term) ^ key) % np.uint64(60))
+                order[at] += np.uint64(1) << (mixed(np.uint64(term) ^ key) % np.uint64(40) + np.uint64(20))
+        order[at] += mixed(np.uint64(rows[at]) ^ key) >> np.uint64(44)
     rows[:] = rows[np.argsort(order, kind="mergesort")]
 
 
 @kernel
-def _plausible(marks: Ints, a: int, b: int, needed: Floats) -> bool:
+def _plausible(marks: Ints, a: int, b: int, needed: float) -> bool:
     """Whether the words that two rows share, and the overlap of their bigrams, could add up to a match."""
     a_bits = b_bits = both = shared = 0
     for at in range(SKETCH):

@@ -6,9 +6,9 @@ from graphres.similarity.tables import spelling
 
 KINDS = (
     "name", "firm", "address", "date", "phone", "email", "code", "number", "coordinate", "list", "text", "category",
-    "ignore",
+    "year", "ignore",
 )  # fmt: skip
-NUMERIC = ("number", "coordinate")
+NUMERIC = ("number", "year", "coordinate")
 LEGAL_FORM = (
     r"\b(inc|llc|llp|ltd|limited|corp|corporation|co|company|plc|gmbh|ag|kg|s\.?a|sarl|sas|s\.?r\.?l|s\.?p\.?a|s\.?l"
     r"|b\.?v|n\.?v|oy|ab|pty|ltda|ooo|group|holdings?)\.?$"
@@ -37,6 +37,8 @@ def kind_of(values: pl.Series, is_list: bool) -> str:
         and share(r"^[+(]|\d[ \-/.]\d+[ \-.]\d") > 0.2
     ):
         return "phone"
+    if _mean(spelling.numbers(values).is_between(1500, 2100)) > 0.7 and share(r"\d[.,]\d*[1-9]") < 0.1:
+        return "year"
     if _mean(spelling.numbers(values).is_not_null()) > 0.8 and share(r"^[a-z]+-?\d+[a-z]*$") < 0.3:
         return "code" if _are_serials(values) else "number"
     if values.n_unique() <= min(30, len(values) / 8):
@@ -63,14 +65,13 @@ def _are_degrees(values: pl.Series) -> bool:
 
 
 def _are_serials(values: pl.Series) -> bool:
-    """Whole numbers that name a thing: long ones of one width, unlike amounts and years. Near is not alike there."""
+    """Whole numbers that name a thing: long ones of one width, unlike amounts. Near is not alike there."""
     whole = values.str.extract(r"^(\d+)(\.0)?$").drop_nulls()
     if len(whole) < 0.8 * len(values):
         return False
     widths = whole.str.len_bytes()
     usual = widths.mode().max()
-    years = _mean(whole.str.contains(r"^(1[5-9]|20)\d\d$")) > 0.8
-    return _mean(widths >= 7) > 0.8 or (_mean((widths == usual) & (widths >= 4)) > 0.85 and not years)
+    return _mean(widths >= 7) > 0.8 or _mean((widths == usual) & (widths >= 4)) > 0.85
 
 
 def is_counter(values: pl.Series) -> bool:

@@ -117,7 +117,11 @@ def _follows_source(values: pl.Series, sources: pl.Series) -> bool:
 
 def _field(references: References, columns: list[str], kind: str, sample: pl.Series) -> Field:
     counts = sample.rename("value").value_counts(sort=True)
-    dummies = _dummies(references, columns, counts) if kind not in ("category", "number") else pl.Series([], dtype=str)
+    dummies = (
+        _dummies(references, columns, counts)
+        if kind not in ("category", "number", "year")
+        else pl.Series([], dtype=pl.String)
+    )
     tally = counts.filter(~pl.col("value").is_in(dummies.implode()))["count"].to_numpy().astype(float)
     collision = ((tally * (tally - 1)).sum() + 1) / (tally.sum() * (tally.sum() - 1) + 100)
     day_first = True

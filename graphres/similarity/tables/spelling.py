@@ -17,7 +17,7 @@ MONTHS = (
     "jul|juil|lug", "aug|aou|ago", "sep|set", "oct|okt|ott|out", "nov", "dec|dez|dic",
 )  # fmt: skip
 TIME = r"[t ]+\d{1,2}:\d\d.*$"
-NUMBER = r"^(?:[a-z]{0,3}[^\w-]{0,2})(-?\d[\d.,' ]*|-?\.\d+)\W{0,2}[a-z]{0,4}\.?$"
+NUMBER = r"^(?:(?:usd|eur|gbp|chf|cad|aud|inr|rs|kr|r|us|y=)?[^\w-]{0,2})(-?\d[\d.,' ]*|-?\.\d+)\W{0,2}[a-z]{0,4}\.?$"
 DURATION = r"^(\d{1,3})(?::|m |min )(\d\d?)(?:s|sec)?$"
 POINT = r"^[a-z\s(\[]*(-?\d{1,3}\.\d+)[\s,;]+(-?\d{1,3}\.\d+)[\s)\]]*$"
 #: Words that are written both ways. Abbreviations that only cut a word short are matched without a list.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphres.arrays import Floats, Ints, kernel
+from graphres.arrays import Bools, Floats, Ints, distinct, kernel
 from graphres.similarity.tables.comparison import FIELD_MEASURES, TRIGRAM_COSINE, UNIT, WORD_COSINE, Comparisons
 
 #: Features of each end of a pair, and of the pair in all.
@@ -41,10 +41,13 @@ class Context:
         self._around = self.odds[graph.edges], self.probability[graph.edges]
         self._matched = matching_odds(graph, self.odds)
 
-    def features(self, part: slice) -> Floats:
-        left, right, apart, starts, neighbours, _ = self.graph
-        own = self.odds[part], self._matched[part]
-        return _features(left[part], right[part], *own, apart, starts, neighbours, *self._around)
+    def features(self, part: slice | Ints) -> Floats:
+        return self.features_of(self.graph.left[part], self.graph.right[part], self.odds[part], self._matched[part])
+
+    def features_of(self, left: Ints, right: Ints, odds: Floats, matched: Floats | None = None) -> Floats:
+        """For any pairs, candidates or not."""
+        graph, matched = self.graph, odds if matched is None else matched
+        return _features(left, right, odds, matched, graph.apart, graph.starts, graph.neighbours, *self._around)
 
     def summary(self, comparisons: Comparisons, pool: float) -> Floats:
         """The table in a few numbers: how many references have a match, how many each, and how alike matches are."""
@@ -89,20 +92,47 @@ def matching_odds(graph: Graph, odds: Floats, rounds: int = 12) -> Floats:
     return np.clip(np.log(weight * free * np.roll(free, len(odds)))[: len(odds)], -FAR, FAR).astype(np.float32)
 
 
-def lowest_ranks(graph: Graph, score: Floats) -> Ints:
-    """For each edge, how many edges beat it at the end where fewer do."""
-    return _lowest_ranks(graph.starts, graph.edges, score.astype(np.float32))
+def lowest_ranks(graph: Graph, score: Floats, kind: Bools) -> Ints:
+    """For each edge, how many edges of its kind beat it, at the end where fewer do."""
+    return _lowest_ranks(graph.starts, graph.edges, score.astype(np.float32)[graph.edges], kind[graph.edges])
+
+
+def two_steps_apart(graph: Graph, matches: Bools, most: int) -> Ints:
+    """The codes of up to `most` pairs for each reference that are no candidates, but share a match."""
+    return distinct(_two_steps(graph.starts, graph.neighbours, matches[graph.edges], most))
 
 
 @kernel
-def _lowest_ranks(starts: Ints, edges: Ints, score: Floats) -> Ints:
-    ranks = np.full(len(score), len(score), np.int32)
+def _two_steps(starts: Ints, neighbours: Ints, matches: Bools, most: int) -> Ints:
+    size = len(starts) - 1
+    seen, reached = np.full(size, -1, np.int32), np.empty(size, np.int64)
+    codes, count = np.empty(size * most, np.int64), 0
+    for node in range(size):
+        found = 0
+        for at in range(starts[node], starts[node + 1]):
+            seen[neighbours[at]] = node
+        for at in range(starts[node], starts[node + 1]):
+            if matches[at] and found < 50 * most:
+                for further in range(starts[neighbours[at]], starts[neighbours[at] + 1]):
+                    other = neighbours[further]
+                    if matches[further] and other != node and seen[other] != node:
+                        seen[other], reached[found], found = node, other, found + 1
+        for nth in range(min(found, most)):
+            other = reached[(nth * found // min(found, most) + node) % found]
+            codes[count], count = min(node, other) << 32 | max(node, other), count + 1
+    return codes[:count]
+
+
+@kernel
+def _lowest_ranks(starts: Ints, edges: Ints, score: Floats, kind: Bools) -> Ints:
+    ranks = np.full(len(edges) // 2, len(edges), np.int32)
     for node in range(len(starts) - 1):
         for at in range(starts[node], starts[node + 1]):
-            edge, rank = edges[at], 0
+            rank = 0
             for other in range(starts[node], starts[node + 1]):
-                rank += (score[edges[other]] > score[edge]) | ((score[edges[other]] == score[edge]) & (other < at))
-            ranks[edge] = min(ranks[edge], rank)
+                ahead = (score[other] > score[at]) | ((score[other] == score[at]) & (other < at))
+                rank += ahead & (kind[other] == kind[at])
+            ranks[edges[at]] = min(ranks[edges[at]], rank)
     return ranks
 
 

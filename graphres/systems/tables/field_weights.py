@@ -31,7 +31,7 @@ def fit_weights(fields: Ints, belief: Floats, random: Ints, pool: float) -> Plai
     members of a household, and finds matches in a table that has none.
     """
     levels = fields[:, :, LEVEL]
-    model = {"u": level_shares(random[:, :, LEVEL], None, np.full(LEVELS, 0.5))}
+    model: Plain = {"u": level_shares(random[:, :, LEVEL], None, np.full(LEVELS, 0.5))}
     model["pair"], model["bias"] = fit_levels(levels, belief)
     weight = belief
     for _ in range(3):

@@ -5,18 +5,18 @@ The first round sees a pair among its neighbours by TF-IDF. Each later round see
 weights that were fitted to it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from graphres.arrays import Bools, Floats, Ints, Plain
-from graphres.similarity.tables.comparison import TRIGRAM_COSINE, UNIT, WORD_COSINE, Comparisons
+from graphres.arrays import Bools, Floats, Ints, Plain, pair_codes, pair_ends
+from graphres.clustering.components import components
+from graphres.similarity.tables.comparison import MEASURES, TRIGRAM_COSINE, UNIT, WORD_COSINE, Comparisons
 from graphres.similarity.tables.table import Table
-from graphres.systems.tables.context import Context, Graph
+from graphres.systems.tables.context import CONTEXT, Context, Graph, two_steps_apart
 from graphres.systems.tables.field_weights import WEIGHTS, fit_weights, weigh_fields
 from graphres.workers import threaded
 
@@ -25,7 +25,9 @@ ROUNDS, LAYERS = 3, 3
 HOPELESS = -7.0
 #: Field weights are fitted on at most this many candidates and random pairs.
 SAMPLE, RANDOM = 40_000, 10_000
-CHUNK = 8192
+#: About this many pairs are added after the first round, two to six for a reference.
+FURTHER = 200_000
+CHUNK = 4096
 
 
 @cache
@@ -48,6 +50,10 @@ def tfidf(comparisons: Comparisons) -> Floats:
     return comparisons.measures[:, [TRIGRAM_COSINE, WORD_COSINE]].sum(axis=1, dtype=np.float32) / (2 * UNIT)
 
 
+def first_odds(comparisons: Comparisons) -> Floats:
+    return 12 * (tfidf(comparisons) - 0.6)
+
+
 @dataclass
 class Hearing:
     """One table's candidates on their way through the rounds. Weights and summaries that are given are not refitted."""
@@ -57,16 +63,21 @@ class Hearing:
     comparisons: Comparisons
     #: The pairs that stay however hopeless.
     required: Bools
+    #: Which pairs the rules let match.
+    allowed: Callable[[Ints, Ints], Bools]
     weights: list[Plain] = field(default_factory=list)
     summaries: list[Floats] = field(default_factory=list)
     round: int = 0
 
     def __post_init__(self) -> None:
-        self.odds = 12 * (tfidf(self.comparisons) - 0.6)
+        self.odds = first_odds(self.comparisons)
         self._random: Ints | None = None
 
-    def open_round(self) -> None:
+    def look_around(self) -> None:
         self.context = Context(self.graph, self.odds)
+
+    def open_round(self) -> None:
+        self.look_around()
         if len(self.summaries) <= self.round:
             self.summaries.append(self.context.summary(self.comparisons, self.table.pool))
         if len(self.weights) < self.round:
@@ -74,36 +85,66 @@ class Hearing:
             fields, belief = np.ascontiguousarray(self.comparisons.fields[sample]), self.context.probability[sample]
             self.weights.append(fit_weights(fields, belief, self._random_fields(), self.table.pool))
 
+    def pair_features(self, part: slice | Ints) -> Floats:
+        return np.hstack([self.comparisons.measures[part] * np.float32(1 / UNIT), self.context.features(part)])
+
     def features(self, part: slice) -> Floats:
-        fields, measures = self.comparisons.take(part)
-        blocks = [measures * np.float32(1 / UNIT), self.context.features(part)]
-        if self.round:
-            weights = weigh_fields(fields, self.weights[self.round - 1], self.table.pool)
-            blocks.append(np.clip(weights, -20, 30) * np.float32(0.15))
-        else:
-            blocks.append(np.zeros((len(fields), WEIGHTS), np.float32))
-        summary = np.asarray(self.summaries[self.round], np.float32)
-        return np.hstack([*blocks, np.broadcast_to(summary, (len(fields), len(summary)))])
+        return self._inputs(self.comparisons.take(part), self.context.features(part))
+
+    def rescore(self, score: Callable[[slice], Floats]) -> None:
+        self.odds = _in_chunks(score, len(self.odds))
 
     def close_round(self, network: Sequence[Floats]) -> None:
-        parts = [slice(low, low + CHUNK) for low in range(0, max(len(self.odds), 1), CHUNK)]
-        self.odds = np.concatenate(list(threaded(lambda part: forward(network, self.features(part)), parts)))
-        del self.context
+        self.rescore(lambda part: forward(network, self.features(part)))
         if not self.round:
-            kept = np.flatnonzero((self.odds > HOPELESS) | self.required)
-            self.graph = Graph.of(self.graph.left[kept], self.graph.right[kept], self.graph.apart)
-            self.comparisons, self.required, self.odds = (
-                self.comparisons.take(kept),
-                self.required[kept],
-                self.odds[kept],
-            )
+            self._revise_candidates(network)
+        del self.context
         self.round += 1
 
     def hear(self) -> None:
-        with threadpool_limits(1, "blas"):  # the chunks already fill the cores
-            for network in networks():
-                self.open_round()
-                self.close_round(network)
+        for network in networks():
+            self.open_round()
+            self.close_round(network)
+
+    def _inputs(self, comparisons: Comparisons, context: Floats) -> Floats:
+        summary, end = self.summaries[self.round], MEASURES + CONTEXT
+        x = np.empty((len(context), end + WEIGHTS + len(summary)), np.float32)
+        np.multiply(comparisons.measures, np.float32(1 / UNIT), out=x[:, :MEASURES])
+        x[:, MEASURES:end], x[:, end : end + WEIGHTS], x[:, end + WEIGHTS :] = context, 0, summary
+        if self.round:
+            weights = weigh_fields(comparisons.fields, self.weights[self.round - 1], self.table.pool)
+            x[:, end : end + WEIGHTS] = np.clip(weights, -20, 30) * np.float32(0.15)
+        return x
+
+    def _revise_candidates(self, network: Sequence[Floats]) -> None:
+        """Add pairs that are two matches apart, and drop the hopeless ones, unless a chain of matches joins them.
+
+        The added pairs complete an entity, or show that one vague reference links two.
+        """
+        graph, table, matches = self.graph, self.table, self.odds > 0
+        codes = two_steps_apart(graph, matches, int(np.clip(FURTHER // table.size, 2, 6)))
+        left, right = pair_ends(codes[self.allowed(*pair_ends(codes))])
+        more = table.comparer.compare(table.records, left, right)
+
+        def score(part: slice) -> Floats:
+            context = self.context.features_of(left[part], right[part], first_odds(more.take(part)))
+            return forward(network, self._inputs(more.take(part), context))
+
+        odds = _in_chunks(score, len(left))
+        part = components(len(table), graph.left[matches], graph.right[matches])
+        kept = np.flatnonzero((self.odds > HOPELESS) | self.required | (part[graph.left] == part[graph.right]))
+        places = np.searchsorted(pair_codes(graph.left[kept], graph.right[kept]), pair_codes(left, right))
+        places += np.arange(len(places))
+        source = np.insert(kept, places - np.arange(len(places)), 0)
+
+        def merged(old: Ints, new: Ints | bool) -> Ints:
+            both = old.take(source, axis=0)
+            both[places] = new
+            return both
+
+        self.graph = Graph.of(merged(graph.left, left), merged(graph.right, right), graph.apart)
+        self.comparisons = Comparisons(*map(merged, self.comparisons, more))
+        self.required, self.odds = merged(self.required, False), merged(self.odds, odds)
 
     def _random_fields(self) -> Ints:
         if self._random is None:
@@ -112,3 +153,8 @@ class Hearing:
             right = (left + generator.integers(1, max(size, 2), len(left))) % size
             self._random = self.table.comparer.compare(self.table.records, left, right).fields
         return self._random
+
+
+def _in_chunks(score: Callable[[slice], Floats], count: int) -> Floats:
+    parts = [slice(low, low + CHUNK) for low in range(0, max(count, 1), CHUNK)]
+    return np.concatenate(list((threaded if len(parts) > 1 else map)(score, parts)))

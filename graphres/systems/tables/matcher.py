@@ -1,27 +1,27 @@
 """The base systems for tables: Fellegi-Sunter, TF-IDF, and a pair model that weighs them in context."""
 
+from functools import partial
+
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from graphres import progress
-from graphres.arrays import Bools, Floats, Ints, distinct, pair_codes, pair_ends
+from graphres.arrays import Bools, Floats, Ints, Plain, distinct, pair_codes, pair_ends
 from graphres.clustering.constraints import Constraints
-from graphres.clustering.correlation import correlate
 from graphres.errors import InputError
 from graphres.similarity.tables.layout import Layout, infer_layout
 from graphres.similarity.tables.table import Table
 from graphres.systems.protocol import Clue, Proposal, Task
-from graphres.systems.tables.context import Graph, chance, lowest_ranks
+from graphres.systems.tables.clusters import by_linkage, by_probability, worth_keeping
+from graphres.systems.tables.context import Graph, chance
 from graphres.systems.tables.field_weights import weigh_fields
 from graphres.systems.tables.judge import Hearing, tfidf
+from graphres.systems.tables.learning import apply_lesson, teach
 from graphres.systems.tables.notes import captions, clues
 
 PAIR_MODEL, FELLEGI_SUNTER, TFIDF = SYSTEMS = ("pair_model", "fellegi_sunter", "tfidf")
-TFIDF_THRESHOLDS = {"tfidf_strict": 0.7, "tfidf": 0.5, "tfidf_loose": 0.3}
-#: A candidate between two clusters is kept as a near miss above this probability.
-NEAR_MISS = 0.02
-#: Each reference keeps its strongest few candidates: as many as make this number in all, within the bounds.
-KEPT, FEWEST_KEPT, MOST_KEPT = 200_000, 2, 12
+TFIDF_THRESHOLDS = {"tfidf": 0.5, "tfidf_loose": 0.3}
 
 
 class Tables:
@@ -32,21 +32,22 @@ class Tables:
         if not layout.fields or not len(task.references):
             return _nothing(task, layout)
         hearing = open_hearing(task, _read(task, layout))
-        with progress.stage("Weighing the evidence"):
+        with progress.stage("Weighing the evidence"), threadpool_limits(1, "blas"):  # chunks already fill the cores
             hearing.hear()
+            lessons = _lessons(task, hearing)
         table, graph = hearing.table, hearing.graph
         scores = {
             PAIR_MODEL: chance(hearing.odds),
             FELLEGI_SUNTER: chance(weigh_fields(hearing.comparisons.fields, hearing.weights[-1], table.pool)[:, 0]),
             TFIDF: tfidf(hearing.comparisons),
         }
-        learned = {"layout": layout.plain(), "weights": hearing.weights}
+        learned = {"layout": layout.plain(), "weights": hearing.weights, "lessons": lessons}
         statistics = {**table.statistics(), "summaries": hearing.summaries}
         scores, required, size = {name: scores[name] for name in wanted}, hearing.required, table.size
         del hearing, table
         with progress.stage("Clustering by each system"):
             clusters = _clusters(graph, scores, task.rules)
-            kept = required | _worth_keeping(graph, scores[wanted[0]], clusters[wanted[0]], size)
+            kept = required | worth_keeping(graph, scores[wanted[0]], clusters[wanted[0]], size)
         return Proposal(
             clusters,
             graph.left[kept],
@@ -80,8 +81,9 @@ class Tables:
 def open_hearing(task: Task, table: Table) -> Hearing:
     """Find and compare the candidates."""
     with progress.stage("Finding candidates") as stage:
-        asked, codes = pair_codes(task.left, task.right), table.candidates()
-        codes = codes[_allowed(task.rules, table, *pair_ends(codes))]
+        asked = pair_codes(np.r_[task.left, task.labels.left], np.r_[task.right, task.labels.right])
+        codes, allowed = table.candidates(), partial(_allowed, task.rules, table.blocks)
+        codes = codes[allowed(*pair_ends(codes))]
         codes = distinct(np.r_[codes, asked]) if len(asked) else codes
         left, right = pair_ends(codes)
         stage.summary = f"{len(codes):,} pairs"
@@ -90,7 +92,18 @@ def open_hearing(task: Task, table: Table) -> Hearing:
     required = np.zeros(len(codes), bool)
     required[np.searchsorted(codes, asked)] = True
     weights, summaries = (task.learned or {}).get("weights", []), (task.statistics or {}).get("summaries", [])
-    return Hearing(table, Graph.of(left, right, table.apart), comparisons, required, list(weights), list(summaries))
+    graph = Graph.of(left, right, table.apart)
+    return Hearing(table, graph, comparisons, required, allowed, list(weights), list(summaries))
+
+
+def _lessons(task: Task, hearing: Hearing) -> list[Plain]:
+    """Apply what labels taught before, or learn from the labels now."""
+    if not task.learned:
+        return teach(hearing, task.labels) if task.labels else []
+    for lesson in task.learned["lessons"]:
+        hearing.look_around()
+        apply_lesson(hearing, lesson)
+    return task.learned["lessons"]
 
 
 def _wanted(task: Task) -> list[str]:
@@ -124,13 +137,13 @@ def _nothing(task: Task, layout: Layout) -> Proposal:
     )
 
 
-def _allowed(rules: Constraints, table: Table, left: Ints, right: Ints) -> Bools:
+def _allowed(rules: Constraints, blocks: Ints, left: Ints, right: Ints) -> Bools:
     """The pairs of one block whose ends hold no two values of one tag."""
-    allowed = table.blocks[left] == table.blocks[right]
+    allowed = blocks[left] == blocks[right]
     order = np.argsort(rules.holders, kind="stable")
     holders = rules.holders[order]
     nth = np.arange(len(order)) - np.searchsorted(holders, holders)
-    held = np.full((nth.max(initial=-1) + 1, 2, len(table)), -1, np.int32)
+    held = np.full((nth.max(initial=-1) + 1, 2, len(blocks)), -1, np.int32)
     held[nth, 0, holders], held[nth, 1, holders] = rules.tags[order], rules.values[order]
     for tags, values in held:
         for other_tags, other_values in held:
@@ -139,19 +152,7 @@ def _allowed(rules: Constraints, table: Table, left: Ints, right: Ints) -> Bools
 
 
 def _clusters(graph: Graph, scores: dict[str, Floats], rules: Constraints) -> dict[str, Ints]:
-    size, left, right, clusters = len(graph.apart), graph.left, graph.right, {}
-    for name in scores.keys() & {PAIR_MODEL, FELLEGI_SUNTER}:
-        clusters[name] = correlate(size, left, right, scores[name] - 0.5, constraints=rules)
-    for name, threshold in TFIDF_THRESHOLDS.items() if TFIDF in scores else ():
-        near = scores[TFIDF] > threshold / 2
-        edges = size, left[near], right[near], scores[TFIDF][near]
-        clusters[name] = correlate(*edges, repulsion=threshold, constraints=rules, average=True, refine=False)
-    return dict(sorted(clusters.items()))
-
-
-def _worth_keeping(graph: Graph, score: Floats, clusters: Ints, size: int) -> Bools:
-    """Each reference's strongest candidates inside its cluster, and its nearest misses outside."""
-    most = np.clip(KEPT // size, FEWEST_KEPT, MOST_KEPT)
-    inside = clusters[graph.left] == clusters[graph.right]
-    strongest = inside & (lowest_ranks(graph, np.where(inside, score, -1)) < most)
-    return strongest | (~inside & (score > NEAR_MISS) & (lowest_ranks(graph, np.where(inside, -1, score)) < most))
+    clusters = {name: by_probability(graph, score, rules) for name, score in scores.items() if name != TFIDF}
+    if TFIDF in scores:
+        clusters |= {name: by_linkage(graph, scores[TFIDF], low, rules) for name, low in TFIDF_THRESHOLDS.items()}
+    return clusters
