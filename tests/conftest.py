@@ -51,9 +51,11 @@ def docker_answers():
 
 @contextmanager
 def container():
-    from testcontainers.neo4j import Neo4jContainer
+    from testcontainers.community.neo4j import Neo4jContainer
 
     password = secrets.token_hex(16)
     server = Neo4jContainer(IMAGE, password=password).with_env("NEO4J_dbms_usage__report_enabled", "false")
-    with server.with_bind_ports(7687, ("127.0.0.1", None)):
+    # By default Docker would publish the port on every interface.
+    server.ports = {"7687/tcp": ("127.0.0.1", None)}
+    with server:
         yield {"GRAPHRES_URI": server.get_connection_url(), "NEO4J_USERNAME": "neo4j", "NEO4J_PASSWORD": password}

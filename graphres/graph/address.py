@@ -20,6 +20,11 @@ class Address:
     #: Known only for the local server.
     browser: str | None = None
 
+    @property
+    def is_local(self) -> bool:
+        """Whether it is the server that graphres runs."""
+        return self.browser is not None
+
     @classmethod
     def of(cls, uri: str) -> "Address":
         """The server at `uri`, with the login and database that the NEO4J_ variables give."""
@@ -42,7 +47,8 @@ def _checked(uri: str) -> str:
         sound = False
     if not sound or parts.query or parts.fragment:
         raise InputError(
-            f"A Neo4j address is SCHEME://HOST:PORT, such as bolt://localhost:7687. The schemes are {', '.join(SCHEMES)}. "
+            "A Neo4j address is SCHEME://HOST:PORT, such as bolt://localhost:7687. "
+            f"The schemes are {', '.join(SCHEMES)}. "
             "The login and the database go in NEO4J_USERNAME, NEO4J_PASSWORD and NEO4J_DATABASE."
         )
     return uri

@@ -19,7 +19,7 @@ from graphres.errors import GraphresError, InputError
 from graphres.graph.address import Address
 from graphres.graph.server.configuration import HOST
 from graphres.graph.server.home import DATABASE, USERNAME, Home
-from graphres.graph.server.launch import home_argument, launch, token_argument
+from graphres.graph.server.launch import MAIN_CLASS, home_argument, launch, token_argument
 from graphres.graph.server.locking import exclusively
 from graphres.graph.server.watchdog import SECONDS_TO_STOP
 
@@ -49,6 +49,7 @@ def start() -> Address:
     try:
         with exclusively(home.lock, LOCK_PURPOSE):
             _ensure_running(home)
+            home.first_start.unlink(missing_ok=True)
             os.utime(home.lease)
             return _address(home)
     except OSError as error:
@@ -73,13 +74,27 @@ def status() -> Status:
     server = _find(home)
     if server is None:
         return Status(home.root)
-    return Status(home.root, server.pid, _address(home) if _has_lease(server, home) and _is_ready(home) else None)
+    ready = _is_current(server, home) and _is_ready(home) and not home.first_start.exists()
+    return Status(home.root, server.pid, _address(home) if ready else None)
 
 
 def environment() -> dict[str, str]:
     """The variables that point another client at the local server, which is started if need be."""
     address = start()
     return {"NEO4J_URI": address.uri, "NEO4J_USERNAME": address.username, "NEO4J_PASSWORD": address.password}
+
+
+def diagnosis() -> str:
+    """What the server's logs say went wrong."""
+    home = Home.current()
+    # A database that fails to open leaves the server running, and its cause only in debug.log.
+    log = _read(home.logs / "debug.log") + _read(home.console)
+    errors = re.findall(r"^(?:Caused by: |\S+ \S+ ERROR )(.*)", log, re.MULTILINE)
+    lines = (
+        list(dict.fromkeys(errors))[-4:]
+        or [line for line in _read(home.console).splitlines() if " INFO " not in line][-6:]
+    )
+    return "".join(f"  {line}\n" for line in lines) + f"Its logs are in {home.logs}."
 
 
 def _address(home: Home) -> Address:
@@ -91,16 +106,16 @@ def _ensure_running(home: Home) -> None:
     server = _find(home)
     if server is not None:
         # Its starter may have been killed before it was ready.
-        if _has_lease(server, home) and _becomes_ready(home, lambda: _is_alive(server)):
+        if _is_current(server, home) and _becomes_ready(home, lambda: _is_alive(server)):
             return
         _end(server, home)
     for _ in range(PORT_ATTEMPTS):
         if _starts(home):
             return
         # Another program can take a port between our choosing it and the server's binding it.
-        if "already in use" not in _console(home):
+        if "already in use" not in _read(home.console):
             break
-    raise GraphresError(f"The local Neo4j did not start:\n{_cause(_console(home))}\nIts logs are in {home.logs}.")
+    raise GraphresError(f"The local Neo4j did not start:\n{diagnosis()}")
 
 
 def _starts(home: Home) -> bool:
@@ -122,33 +137,29 @@ def _becomes_ready(home: Home, is_alive: Callable[[], bool]) -> bool:
     return False
 
 
-def _console(home: Home) -> str:
-    return home.console.read_text(encoding="utf-8", errors="replace") if home.console.exists() else ""
+def _read(log: Path) -> str:
+    return log.read_text(encoding="utf-8", errors="replace") if log.exists() else ""
 
 
 def _is_ready(home: Home) -> bool:
     # From the log and not by trying the port, where the password could reach whoever else has taken it.
-    return "INFO  Started." in _console(home)
-
-
-def _cause(log: str) -> str:
-    """The errors in a log without their stack frames, or else its last lines."""
-    errors = re.findall(r"^(?:Caused by: |.* ERROR ).*", log, re.MULTILINE)
-    return "\n".join(f"  {line}" for line in (errors or log.splitlines() or ["It ended without a word."])[-6:])
+    console = _read(home.console)
+    return "INFO  Started." in console and "shutdown initiated" not in console
 
 
 def _find(home: Home) -> psutil.Process | None:
-    wanted, user = home_argument(home), psutil.Process().username()
+    wanted, user = {MAIN_CLASS, home_argument(home)}, psutil.Process().username()
     for process in psutil.process_iter():
         with suppress(psutil.Error):
-            if wanted in process.cmdline() and process.username() == user:
+            if wanted.issubset(process.cmdline()) and process.username() == user:
                 return process
     return None
 
 
-def _has_lease(server: psutil.Process, home: Home) -> bool:
+def _is_current(server: psutil.Process, home: Home) -> bool:
+    """False for a server that is on its way out, or that nobody can log in to."""
     try:
-        return token_argument(home.lease.read_text()) in server.cmdline()
+        return home.password_file.exists() and token_argument(home.lease.read_text()) in server.cmdline()
     except (FileNotFoundError, psutil.NoSuchProcess):
         return False
 

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import secrets
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,6 +32,15 @@ class Home:
     def lease(self) -> Path:
         """The server runs only while this holds its token. Its modification time is that of the last use."""
         return self.root / "lease"
+
+    @property
+    def first_start(self) -> Path:
+        """Exists until the first start has succeeded. Neo4j cannot open a store that a kill left half made."""
+        return self.root / "first-start"
+
+    @property
+    def password_file(self) -> Path:
+        return self.root / "password"
 
     @property
     def logs(self) -> Path:
@@ -66,14 +76,24 @@ class Home:
         self.write("ports.json", json.dumps(ports))
 
     def password(self) -> str:
-        return (self.root / "password").read_text().strip()
+        return self.password_file.read_text().strip()
 
-    def ensure_password(self) -> None:
-        if (self.root / "password").exists():
+    def prepare_data(self) -> None:
+        """Leave `data` such that the server can start on it, and accepts the password."""
+        data = self.root / "data"
+        if self.first_start.exists() or not data.exists():
+            self.first_start.touch()
+            if data.exists():
+                # Set aside and not deleted, in case the user has since put a backup there.
+                data.rename(self.root / f"unfinished-{secrets.token_hex(4)}")
+        elif self.password_file.exists():
             return
+        # Logins live in the system database, which the server makes anew around the graph that it finds.
+        for part in ("databases", "transactions"):
+            shutil.rmtree(data / part / "system", ignore_errors=True)
         password = secrets.token_hex(24)
         self.write("data/dbms/auth.ini", _initial_user(password))
-        self.write("password", password + "\n")
+        self.write(self.password_file.name, password + "\n")
 
 
 def _initial_user(password: str) -> str:

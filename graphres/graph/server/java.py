@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from graphres.graph.server.locking import exclusively
 #: Neo4j 5.26 needs 17. Each release removes more of the internals that it uses, so later ones are not assumed to work.
 RELEASES = range(17, 26)
 FETCHED_RELEASE = 21
+#: Where conda-forge puts `java` on Linux and macOS, and on Windows.
+FETCHED_BINARIES = ["lib/jvm/bin", "Library/lib/jvm/bin", "Library/bin"]
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ def _usable(search_path: Path | str) -> Java | None:
     except OSError:
         return None
     properties = dict(re.findall(r"^ +(\S+) = (.*)$", shown, re.MULTILINE))
-    fits = properties.get("java.specification.version") in map(str, RELEASES)
+    fits = properties.get("java.specification.version") in [str(release) for release in RELEASES]
     if not fits or properties.get("sun.arch.data.model") != "64":
         return None
     return Java(Path(executable).absolute(), properties["java.runtime.version"])
@@ -56,7 +59,7 @@ def _usable(search_path: Path | str) -> Java | None:
 def _fetched(prefix: Path) -> Java | None:
     if not (prefix / "complete").exists():
         return None
-    return _usable(prefix / ("Library/lib/jvm/bin" if os.name == "nt" else "lib/jvm/bin"))
+    return _usable(os.pathsep.join(str(prefix / folder) for folder in FETCHED_BINARIES))
 
 
 def _fetch(prefix: Path) -> Java:
@@ -68,35 +71,15 @@ def _fetch(prefix: Path) -> Java:
 
 
 def _install(prefix: Path) -> Java | None:
-    import asyncio
-    from concurrent.futures import ThreadPoolExecutor
-
-    progress.say(
-        f"No Java {RELEASES[0]} to {RELEASES[-1]} was found. Fetching OpenJDK {FETCHED_RELEASE} into {prefix}."
-    )
+    progress.say(f"No Java {RELEASES[0]} to {RELEASES[-1]} was found. Fetching OpenJDK into {prefix}.")
     shutil.rmtree(prefix, ignore_errors=True)
-    # On a thread of its own, because a notebook already runs an event loop on this one.
-    with progress.stage("fetch Java"), ThreadPoolExecutor(1) as pool:
-        try:
-            pool.submit(asyncio.run, _install_openjdk(prefix)).result()
-        except Exception as error:  # rattler's exceptions share no other base
+    command = [sys.executable, "-P", str(Path(__file__).with_name("openjdk.py")), str(FETCHED_RELEASE), str(prefix)]
+    with progress.stage("fetch Java"):
+        installed = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        if installed.returncode != 0:
             raise GraphresError(
-                f"Could not fetch Java from conda-forge: {error}\n"
+                f"Could not fetch Java from conda-forge: {installed.stderr.strip()}\n"
                 f"Try again, or install Java {FETCHED_RELEASE}. --uri and --in-memory need no Java."
-            ) from None
+            )
     (prefix / "complete").touch()
     return _fetched(prefix)
-
-
-async def _install_openjdk(prefix: Path) -> None:
-    import rattler
-
-    downloads = prefix.with_name("conda")
-    records = await rattler.solve(
-        ["conda-forge"],
-        [f"openjdk={FETCHED_RELEASE}"],
-        gateway=rattler.Gateway(cache_dir=downloads),
-        virtual_packages=rattler.VirtualPackage.detect(),
-    )
-    await rattler.install(records, prefix, cache_dir=downloads, show_progress=False)
-    shutil.rmtree(downloads, ignore_errors=True)

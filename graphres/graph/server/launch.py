@@ -13,9 +13,11 @@ from typing import Any
 from graphres import folders
 from graphres.errors import InputError
 from graphres.graph.server import configuration, jars, java, watchdog
+from graphres.graph.server.archive import archive_for
 from graphres.graph.server.home import Home
 
 IDLE_MINUTES = 30
+MAIN_CLASS = "org.neo4j.server.CommunityEntryPoint"
 
 
 def home_argument(home: Home) -> str:
@@ -38,7 +40,8 @@ def launch(home: Home) -> subprocess.Popen[bytes]:
     bolt, http = configuration.free_ports(home.ports())
     memory = configuration.Memory.share_of(configuration.machine_memory())
     token = secrets.token_hex(8)
-    home.ensure_password()
+    archive = archive_for(runtime, needed, library, token)
+    home.prepare_data()
     home.keep_ports([bolt, http])
     home.write("conf/neo4j.conf", configuration.neo4j_conf(bolt, http, memory))
     home.write(home.lease.name, token)
@@ -46,8 +49,9 @@ def launch(home: Home) -> subprocess.Popen[bytes]:
     command = [
         str(runtime.executable),
         *configuration.java_options(memory),
+        *archive.java_options,
         token_argument(token),
-        "org.neo4j.server.CommunityEntryPoint",
+        MAIN_CLASS,
         home_argument(home),
         "--console-mode",
         f"--config-dir={home.root / 'conf'}",
@@ -59,6 +63,8 @@ def launch(home: Home) -> subprocess.Popen[bytes]:
         "token": token,
         "bolt": bolt,
         "idle_seconds": idle_seconds,
+        "archive": str(archive.path),
+        "draft": archive.draft and str(archive.draft),
     }
     return _start_watchdog(home, orders, library, needed)
 

@@ -17,6 +17,7 @@ import psutil
 
 SECONDS_BETWEEN_LOOKS = 1.0
 SECONDS_TO_STOP = 120
+ORDERLY_EXITS = (0, 128 + signal.SIGINT, 128 + signal.SIGTERM)
 
 
 def holds(lease: Path, token: str) -> bool:
@@ -71,11 +72,22 @@ def stop(server: subprocess.Popen[bytes]) -> None:
         server.wait()
 
 
+def keep_archive(draft: Path, archive: Path, exit_status: int) -> None:
+    """After a failed start it would hold few classes, and after a kill it may be cut off."""
+    with suppress(OSError):
+        if exit_status in ORDERLY_EXITS:
+            draft.replace(archive)
+        else:
+            draft.unlink()
+
+
 def main() -> None:
     orders = json.load(sys.stdin)
     server = subprocess.Popen(orders["command"], stdin=subprocess.DEVNULL)
     watch(server, orders)
     stop(server)
+    if orders["draft"]:
+        keep_archive(Path(orders["draft"]), Path(orders["archive"]), server.returncode)
 
 
 if __name__ == "__main__":
