@@ -26,6 +26,13 @@ def no_rows() -> Ints:
     return np.empty(0, np.int32)
 
 
+def places(positions: Ints, size: int) -> Ints:
+    """For each of `size` rows, its place in `positions`, or -1."""
+    place = np.full(size, -1, np.int32)
+    place[positions] = np.arange(len(positions))
+    return place
+
+
 def pair_codes(left: Ints, right: Ints) -> Ints:
     """One int64 for each unordered pair. Codes sort by the smaller end, then the larger."""
     return np.minimum(left, right).astype(np.int64) << 32 | np.maximum(left, right)

@@ -32,6 +32,11 @@ def journal(quiet: bool) -> Iterator[Journal]:
         _journals.pop()
 
 
+def seconds() -> dict[str, float]:
+    """The time that each stage of this command has taken so far."""
+    return {name: round(took, 3) for name, took in _journals[-1].seconds.items()}
+
+
 def printable(text: str) -> str:
     """The text with control characters spelled out, so that no value can steer a terminal."""
     return "".join(c if c.isprintable() or c == "\n" else c.encode("unicode_escape").decode() for c in text)

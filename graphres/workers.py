@@ -38,6 +38,10 @@ def cluster(scheduler: str | None) -> Iterator[None]:
         _clients.pop().close()
 
 
+def clustered() -> bool:
+    return bool(_clients)
+
+
 def threaded(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Map on every core of this machine. For work that releases the GIL: kernels, numpy, polars."""
     with ThreadPoolExecutor(CORES) as pool:

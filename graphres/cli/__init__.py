@@ -1,1 +1,43 @@
-"""The command line."""
+"""The command line. A command parses, calls one function of the API and prints; none imports anything heavy early."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+import graphres
+from graphres import progress
+from graphres.cli import db, live, manage, resolve
+
+app = typer.Typer(
+    help="Decide which records or pages are about the same person or thing, and keep the evidence in Neo4j.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+for group in (resolve, live, manage):
+    app.add_typer(group.app)
+app.add_typer(db.app, name="db")
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        print(f"graphres {graphres.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        with progress.journal(quiet=False):
+            app()
+    except graphres.GraphresError as error:
+        print(f"Error: {progress.printable(str(error))}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, graphres.InputError) else 1)

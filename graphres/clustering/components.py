@@ -22,7 +22,7 @@ def root(parent: Ints, node: int) -> int:
 def _components(size: int, left: Ints, right: Ints) -> Ints:
     parent = np.arange(size, dtype=np.int32)
     for edge in range(len(left)):
-        a, b = root(parent, np.int64(left[edge])), root(parent, np.int64(right[edge]))
+        a, b = root(parent, left[edge]), root(parent, right[edge])
         parent[max(a, b)] = min(a, b)
     for node in range(size):
         parent[node] = parent[parent[node]]

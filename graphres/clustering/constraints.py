@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from graphres.arrays import Ints, first_of, no_rows
+from graphres.arrays import Ints, first_of, no_rows, places
 
 
 @dataclass(frozen=True)
@@ -63,3 +63,7 @@ class Constraints:
         left, right, holders = place[self.left], place[self.right], place[self.holders]
         linked, held = (left >= 0) & (right >= 0), holders >= 0
         return Constraints(left[linked], right[linked], holders[held], self.tags[held], self.values[held])
+
+    def take(self, positions: Ints, size: int) -> "Constraints":
+        """The constraints among these positions, out of `size` references."""
+        return self.renumbered(places(positions, size))

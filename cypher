@@ -1,0 +1,1 @@
+graphres/cypher

@@ -1,0 +1,5 @@
+"""`python -m graphres`."""
+
+from graphres.cli import main
+
+main()

@@ -1,0 +1,95 @@
+"""The commands that take a stored dataset as a whole."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import graphres
+from graphres.cli import options as o
+from graphres.cli import terminal
+
+app = typer.Typer()
+
+
+@app.command()
+def export(
+    output: o.Output = None,
+    entities: Annotated[bool, typer.Option("--entities", help="A golden record for each entity.")] = False,
+    pairs: Annotated[bool, typer.Option("--pairs", help="The scored candidates.")] = False,
+    retired: Annotated[bool, typer.Option("--retired", help="Retired entity ids, and where each leads.")] = False,
+    decisions: Annotated[bool, typer.Option("--decisions", help="Every decision, with who, when and why.")] = False,
+    cypher: Annotated[bool, typer.Option("--cypher", help="A script that links your own nodes by SAME_AS.")] = False,
+    state: Annotated[bool, typer.Option("--state", help="The whole dataset, for `graphres import`.")] = False,
+    newest: Annotated[str | None, typer.Option(metavar="COLUMN", help="Golden records prefer the latest here.")] = None,
+    prefer_source: Annotated[
+        list[str] | None, typer.Option(metavar="SOURCE", help="...or this source. Repeatable.")
+    ] = None,
+    dataset: o.Dataset = None,
+    uri: o.Uri = None,
+) -> None:
+    """Write the stored result, or another view of it."""
+    if entities + pairs + retired + decisions + cypher + state > 1:
+        raise graphres.InputError("Give one of --entities, --pairs, --retired, --decisions, --cypher and --state.")
+    if state:
+        if output is None:
+            raise graphres.InputError("--state needs --output.")
+        graphres.export_state(output, dataset=dataset, uri=uri)
+    elif cypher:
+        script = graphres.export_cypher(output, dataset=dataset, uri=uri)
+        print(script if output is None else "", end="")
+    else:
+        views = {"entities": entities, "pairs": pairs, "retired": retired, "decisions": decisions}
+        table = graphres.export(output, **views, newest=newest, prefer_sources=prefer_source, dataset=dataset, uri=uri)
+        if output is None:
+            terminal.frame(table)
+
+
+@app.command("import")
+def import_state(
+    file: Annotated[Path, typer.Argument(help="What `export --state` wrote.", show_default=False)],
+    dataset: Annotated[str | None, typer.Option(metavar="NAME", help="Default: the name that it had.")] = None,
+    uri: o.Uri = None,
+    yes: o.Yes = False,
+) -> None:
+    """Load a saved dataset, with its decisions and entity ids."""
+    name = graphres.import_state(file, dataset=dataset, uri=uri, yes=yes or terminal.agrees)
+    terminal.line(f"Imported the dataset {name}.")
+
+
+@app.command()
+def browse(
+    id: Annotated[str | None, typer.Argument(help="A reference's or an entity's id.", show_default=False)] = None,
+    view: Annotated[str | None, typer.Option(help="overview, entity, vcs, disputed, weakest or changes.")] = None,
+    show: Annotated[bool, typer.Option("--open/--no-open", help="Open a web browser.")] = True,
+    dataset: o.Dataset = None,
+    uri: o.Uri = None,
+) -> None:
+    """Open Neo4j Browser on an entity, or on an overview."""
+    found = graphres.browse(id, view=view, show=show, dataset=dataset, uri=uri)
+    if found.url is None:
+        terminal.line(f"Open your server's Browser, log in as {found.username}, and run:\n\n{found.query}")
+    else:
+        terminal.line(found.url)
+        terminal.note(f"\nLog in as {found.username} with the password that `graphres db env` prints, then press ▶.")
+
+
+@app.command()
+def datasets(uri: o.Uri = None) -> None:
+    """List the stored datasets."""
+    found = graphres.datasets(uri=uri)
+    if found.is_empty():
+        terminal.note("No dataset is stored.")
+    else:
+        terminal.table(
+            found.columns, [(name, f"{n:,}", f"{m:,}", at[:16].replace("T", " ")) for name, n, m, at in found.rows()]
+        )
+
+
+@app.command()
+def drop(
+    name: Annotated[str, typer.Argument(help="The dataset.", show_default=False)], uri: o.Uri = None, yes: o.Yes = False
+) -> None:
+    """Delete a dataset, with its decisions and entity ids."""
+    graphres.drop(name, uri=uri, yes=yes or terminal.agrees)
+    terminal.line(f"Dropped the dataset {name}.")

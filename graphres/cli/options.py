@@ -1,0 +1,65 @@
+"""Options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+
+def _option(*names: str, panel: str | None = None, **details: Any) -> Any:
+    return typer.Option(*names, show_default=False, rich_help_panel=panel, **details)
+
+
+INPUT, RULES, METHOD, STORE = "Input", "Rules", "Method", "Where it is stored"
+
+Output = Annotated[Path | None, _option("--output", "-o", help="A .csv, .tsv, .jsonl, .parquet or .xlsx file.")]
+Quiet = Annotated[bool, _option("--quiet", "-q", help="Show no progress.")]
+Yes = Annotated[bool, _option("--yes", "-y", help="Do not ask before discarding anything.")]
+By = Annotated[str | None, _option("--by", metavar="NAME", help="Who decides. Default: your login.")]
+Note = Annotated[str | None, _option("--note", help="Why.")]
+Dataset = Annotated[
+    str | None, _option("--dataset", metavar="NAME", panel=STORE, help="Needed when there are several.")
+]
+Uri = Annotated[
+    str | None, _option("--uri", panel=STORE, help="Another Neo4j. Default: GRAPHRES_URI, else the local one.")
+]
+
+Id = Annotated[str | None, _option("--id", metavar="COLUMN", panel=INPUT, help="Default: `id`, in any letter case.")]
+Block = Annotated[
+    str | None, _option("--block", metavar="COLUMN", panel=INPUT, help="Only equal values here can match.")
+]
+Source = Annotated[str | None, _option("--source", metavar="COLUMN", panel=INPUT, help="Where each record came from.")]
+Ignore = Annotated[
+    list[str] | None, _option("--ignore", metavar="COLUMN", panel=INPUT, help="Carry it along as no evidence.")
+]
+Mentions = Annotated[
+    str | None, _option("--mentions", metavar="COLUMN", panel=INPUT, help="A reference for each name in this list.")
+]
+Systems = Annotated[list[Path] | None, _option("--system", panel=INPUT, help="Another tool's result. Repeatable.")]
+Labels = Annotated[Path | None, _option("--labels", panel=INPUT, help="Known entities, or known pairs.")]
+Topics = Annotated[Path | None, _option("--topics", panel=INPUT, help="Texts with categories, for the topic models.")]
+Config = Annotated[Path | None, _option("--config", panel=INPUT, help="Settings as TOML. Flags override them.")]
+
+OneToOne = Annotated[bool | None, _option("--one-to-one", panel=RULES, help="No source has duplicates.")]
+NoDuplicatesIn = Annotated[
+    list[str] | None, _option("--no-duplicates-in", metavar="SOURCE", panel=RULES, help="This source has none.")
+]
+MustMatch = Annotated[
+    list[str] | None, _option("--must-match", metavar="COLUMN", panel=RULES, help="Equal values are one entity.")
+]
+MustDiffer = Annotated[
+    list[str] | None, _option("--must-differ", metavar="COLUMN", panel=RULES, help="Unequal values never are.")
+]
+Threshold = Annotated[
+    float | None, _option("--threshold", metavar="P", panel=RULES, help="Higher for fewer false merges. Default: 0.5.")
+]
+
+Method = Annotated[str | None, _option("--method", metavar="NAME", panel=METHOD, help="Default: auto.")]
+BaseSystems = Annotated[
+    list[str] | None,
+    _option("--base-system", metavar="NAME", panel=METHOD, help="Use only this built-in one, or `none`. Repeatable."),
+]
+
+
+def base_systems(names: list[str] | None) -> list[str] | None:
+    return [name for name in names if name != "none"] if names else None

@@ -1,0 +1,3 @@
+UNWIND $edges AS edge
+MATCH ()-[c]->() WHERE id(c) = edge
+DELETE c

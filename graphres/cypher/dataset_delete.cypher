@@ -1,0 +1,2 @@
+MATCH (n:Dataset|Run|Retired|Model {graphres: $dataset})
+DETACH DELETE n

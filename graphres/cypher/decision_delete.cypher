@@ -1,0 +1,2 @@
+MATCH (:graphres_r_GENERATION {id: $left})-[d:DECIDED]-(:graphres_r_GENERATION {id: $right})
+DELETE d

@@ -1,0 +1,2 @@
+MATCH (g:Generation {graphres: $dataset, token: $token})
+DELETE g

@@ -1,0 +1,3 @@
+MATCH (g:Generation {graphres: $dataset})
+WHERE NOT EXISTS { (:Dataset {graphres: $dataset, generation: g.token}) }
+RETURN g.token AS token

@@ -1,0 +1,1 @@
+CALL db.awaitIndex('graphres_GENERATION', 86400)

@@ -1,0 +1,3 @@
+UNWIND $ids AS id
+MATCH (r:graphres_r_GENERATION {id: id})
+RETURN collect(id(r)) AS nodes

@@ -1,0 +1,43 @@
+"""What deciding needs of a store. Neo4j and memory give the same evidence, and so the same entities."""
+
+from typing import Protocol
+
+import numpy as np
+import polars as pl
+
+from graphres.arrays import Floats, Ints, first_of
+from graphres.evidence import Evidence
+from graphres.opinions import Opinions
+
+
+class Part(Protocol):
+    """Some references of a stored dataset. It can travel to another process."""
+
+    def pull(self) -> Evidence: ...
+
+    def push(self, probability: Floats, members: pl.DataFrame) -> None:
+        """Store each candidate's probability, and each reference's `entity`, `confidence` and entity's `name`."""
+
+
+class Store(Protocol):
+    def part(self, positions: Ints, blocks: Ints) -> Part: ...
+
+
+def evidence_from(opinions: Opinions, vcs: Ints, fanouts: Ints, blocks: Ints) -> Evidence:
+    """Number clusters, VCSs and blocks by their first reference, whatever the store calls them."""
+    vcs = first_of(vcs)
+    clusters = np.empty(opinions.clusters.shape, np.int32)
+    for system, names in enumerate(opinions.clusters.T):
+        clusters[:, system] = first_of(names + vcs)  # an edit can leave a cluster in two VCSs, and then it is two
+    return Evidence(
+        opinions.systems,
+        clusters,
+        fanouts.astype(np.int32),
+        vcs,
+        first_of(blocks),
+        opinions.left,
+        opinions.right,
+        opinions.scorers,
+        opinions.calibrated,
+        opinions.scores,
+    )

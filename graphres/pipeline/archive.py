@@ -1,0 +1,113 @@
+"""A whole dataset as one file, to keep or to load on another server: a zip of Parquet tables and JSON."""
+
+import json
+import zipfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from graphres import outputs, plain
+from graphres.arrays import Floats, Plain, numbered
+from graphres.clustering.components import components
+from graphres.clustering.constraints import Constraints
+from graphres.errors import InputError
+from graphres.graph import dataset as datasets
+from graphres.graph import reading, writing
+from graphres.graph.dataset import Dataset, State
+from graphres.graph.neo4j_store import Neo4jStore
+from graphres.graph.queries import Graph
+from graphres.model import Model
+from graphres.pipeline.deciding import batches
+from graphres.records import Records
+
+TABLES = ("references", "members", "clusters", "candidates", "decisions")
+
+
+@dataclass(frozen=True)
+class Archive:
+    name: str
+    state: State
+    model: tuple[Model, dict[str, Plain]]
+    records: Records
+    members: pl.DataFrame
+    probability: Floats
+    decisions: pl.DataFrame
+    retired: list[tuple[str, list[str]]]
+    runs: list[dict[str, Any]]
+
+
+def save(dataset: Dataset, path: Path) -> None:
+    stored, (model, statistics) = reading.load(dataset), dataset.model()
+    opinions = stored.records.opinions
+    tables = (
+        dataset.state.layout.properties(stored.records),
+        stored.members.select("entity", "confidence", "name"),
+        pl.DataFrame(list(opinions.clusters.T)),
+        pl.DataFrame([opinions.left, opinions.right, stored.probability, *opinions.scores.T]),
+        reading.decisions(dataset.graph),
+    )
+    about = {
+        "format": datasets.FORMAT,
+        "name": dataset.graph.dataset,
+        "state": replace(dataset.state, segments=[]).dumps(),
+        "model": model.dumps(),
+        "statistics": plain.dumps(statistics),
+        "retired": [list(row) for row in dataset.graph.rows("retired_read")],
+        "runs": dataset.runs(),
+    }
+    with outputs.whole_file(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+        archive.writestr("dataset.json", json.dumps(about), zipfile.ZIP_DEFLATED)
+        for name, table in zip(TABLES, tables, strict=True):
+            with archive.open(f"{name}.parquet", "w", force_zip64=True) as member:
+                table.write_parquet(member)
+
+
+def read(path: Path) -> Archive:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            about = json.loads(archive.read("dataset.json"))
+            datasets.check_format(about["format"], str(path))
+            properties, members, clusters, edges, decisions = (
+                pl.read_parquet(archive.read(f"{name}.parquet")) for name in TABLES
+            )
+        state = State.loads(about["state"])
+        left, right, probability = (column.to_numpy() for column in edges[:, :3])
+        names = clusters.to_numpy().astype(np.int64).reshape(len(properties), len(state.layout.systems))
+        scores = edges.to_numpy()[:, 3:].astype(np.float32)
+        if len(edges) and not 0 <= left.min() <= right.max() < len(properties) or (left >= right).any():
+            raise ValueError
+        records = state.layout.records(properties, state.layout.opinions(names, left, right, scores))
+        model = Model.loads(about["model"], str(path)), plain.loads(about["statistics"])
+        return Archive(
+            about["name"], state, model, records, members, probability, decisions, about["retired"], about["runs"]
+        )
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except (zipfile.BadZipFile, KeyError, ValueError, TypeError, pl.exceptions.PolarsError):
+        raise InputError(f"{path} is not a whole file from `graphres export --state`.") from None
+
+
+def restore(graph: Graph, archive: Archive) -> None:
+    """Make the archive the dataset of this graph, in place of any other. The lock must be held."""
+    opinions, layout = archive.records.opinions, archive.state.layout
+    entities = Constraints.equal_match(numbered(archive.members["entity"]))
+    parts = batches(
+        components(len(opinions), np.r_[opinions.left, entities.left], np.r_[opinions.right, entities.right])
+    )
+    graph = datasets.new_generation(graph)
+    nodes = writing.fill(graph, layout.properties(archive.records), opinions, parts)
+    for positions in parts:
+        part = Neo4jStore(graph, layout, nodes, revisited=False).part(positions, np.zeros_like(positions))
+        part.pull()
+        part.push(archive.probability[opinions.edges_among(positions)[0]], archive.members[positions])
+    graph.rows("index_await")
+    with graph.transaction() as committing:
+        committing.rows("dataset_delete")
+        committing.rows("decisions_create", decisions=archive.decisions.to_dicts())
+        state = replace(archive.state, run=archive.state.run + 1)
+        datasets.commit(committing, state, {"name": "import"}, archive.retired, archive.model)
+        committing.rows("runs_restore", runs=archive.runs)
+    datasets.sweep(graph)

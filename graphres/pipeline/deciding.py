@@ -1,0 +1,133 @@
+"""Train the ensemble on a sample of VCSs, then decide all of them, a batch at a time, from the store alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from graphres.arrays import Ints, Plain, mixed, numbered, places
+from graphres.clustering.components import components
+from graphres.clustering.constraints import Constraints
+from graphres.ensemble import methods
+from graphres.graph.store import Part, Store
+from graphres.opinions import Opinions
+from graphres.pipeline.naming import entity_ids, entity_names
+from graphres.pipeline.rules import block_numbers
+from graphres.progress import stage
+from graphres.references import Labels, References
+from graphres.systems.protocol import Task
+from graphres.workers import spread
+
+#: References in a batch, at least, and batches in a run, at most: cutting out a batch costs a pass over the dataset.
+BATCH, BATCHES = 25_000, 48
+#: References that the ensemble trains on; twice as many if they are in VCSs with labels.
+SAMPLE = 100_000
+#: Decimals kept of a probability.
+DECIMALS = 4
+
+
+@dataclass(frozen=True)
+class Question:
+    """References to decide, with all that their result must respect."""
+
+    references: References
+    constraints: Constraints
+    threshold: float
+    #: `caption` and perhaps `traits`, to name entities by. None where nothing needs the names.
+    notes: pl.DataFrame | None
+    #: Each reference's entity id before this run, or null.
+    previous: pl.Series | None = None
+    run: int = 0
+
+
+def batches(groups: Ints) -> list[Ints]:
+    """Rising positions, cut so that no group is divided. `groups` names each by its first position."""
+    sizes = np.bincount(groups)
+    batch = ((np.cumsum(sizes) - sizes) // max(BATCH, len(groups) // BATCHES + 1)).astype(np.uint8)[groups]
+    order = np.argsort(batch, kind="stable").astype(np.int32)
+    return [part for part in np.split(order, np.cumsum(np.bincount(batch))[:-1]) if len(part)]
+
+
+def plan(opinions: Opinions, question: Question) -> list[Ints]:
+    """Batches that can be decided apart: no candidate, must-link or earlier entity reaches from one to another."""
+    links = question.constraints
+    if question.previous is not None:
+        links += Constraints.equal_match(numbered(question.previous))
+    return batches(components(len(opinions), np.r_[opinions.left, links.left], np.r_[opinions.right, links.right]))
+
+
+def train(store: Store, opinions: Opinions, task: Task) -> Plain:
+    with stage("Training the ensemble") as training:
+        blocks = block_numbers(task.references)
+        sample = _sample(opinions, blocks, task.labels)
+        evidence = store.part(sample, blocks[sample]).pull()
+        rules = task.rules.take(sample, len(opinions))
+        ensemble = methods.train(evidence, task.labels.take(sample), task.settings.method, rules=rules)
+        training.summary = methods.describe(ensemble)
+    return ensemble
+
+
+def decide(store: Store, parts: list[Ints], question: Question, ensemble: Plain) -> pl.DataFrame:
+    """Each reference's `entity`, `confidence` and, given notes, its entity's `name`. The store gets them too."""
+    size, blocks = len(question.references), block_numbers(question.references)
+    work = (
+        _Batch(
+            store.part(positions, blocks[positions]),
+            question.references.keys[positions],
+            question.constraints.take(positions, size),
+            None if question.notes is None else question.notes[positions],
+            None if question.previous is None else question.previous[positions],
+            ensemble,
+            question.threshold,
+            question.run,
+        )
+        for positions in parts
+    )
+    decided = []
+    with stage("Deciding", size) as deciding:
+        for members in spread(_settle, work):
+            decided.append(members)
+            deciding.advance(len(members))
+        deciding.summary = f"{size:,} references"
+        return pl.concat(decided)[places(np.concatenate(parts), size)]
+
+
+@dataclass(frozen=True)
+class _Batch:
+    part: Part
+    keys: pl.Series
+    constraints: Constraints
+    notes: pl.DataFrame | None
+    previous: pl.Series | None
+    ensemble: Plain
+    threshold: float
+    run: int
+
+
+def _settle(batch: _Batch) -> pl.DataFrame:
+    outcome = methods.decide(batch.part.pull(), batch.ensemble, batch.constraints, batch.threshold)
+    members = pl.DataFrame(
+        {
+            "entity": entity_ids(batch.keys, outcome.entities, batch.previous, batch.run),
+            "confidence": outcome.confidence.astype(np.float64).round(DECIMALS),
+        }
+    )
+    if batch.notes is not None:
+        members = members.with_columns(name=entity_names(outcome.entities, batch.notes))
+    batch.part.push(outcome.probability.astype(np.float64).round(DECIMALS), members)
+    return members
+
+
+def _sample(opinions: Opinions, blocks: Ints, labels: Labels) -> Ints:
+    """Whole VCSs: first those with labels, and block by block, so that a block is rarely cut."""
+    size = len(opinions)
+    if size <= SAMPLE:
+        return np.arange(size)
+    vcs = components(size, opinions.left, opinions.right)
+    sizes, labelled = np.bincount(vcs, minlength=size), np.zeros(size, bool)
+    labelled[vcs[np.r_[np.flatnonzero(labels.entities >= 0), labels.left, labels.right]]] = True
+    heads = np.flatnonzero(sizes)
+    heads = heads[np.lexsort((mixed(heads.astype(np.uint64)), blocks[heads], ~labelled[heads]))]
+    chosen = np.zeros(size, bool)
+    chosen[heads] = np.cumsum(sizes[heads]) - sizes[heads] < SAMPLE * (1 + labelled[heads])
+    return np.flatnonzero(chosen[vcs])

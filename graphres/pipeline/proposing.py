@@ -1,0 +1,146 @@
+"""Run the base systems, and join what they propose into one set of opinions."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+
+import numpy as np
+import polars as pl
+
+from graphres.arrays import Ints, Plain, first_of, text_hashes
+from graphres.clustering.components import components
+from graphres.errors import InputError
+from graphres.model import Model
+from graphres.opinions import Opinions
+from graphres.pipeline.naming import fresh_names
+from graphres.pipeline.rules import block_numbers, rules_for_systems
+from graphres.references import Labels, References
+from graphres.settings import Settings
+from graphres.systems.namesakes.detect import applies
+from graphres.systems.protocol import Proposal, System, Task
+
+BUILT_IN = ("tables", "namesakes")
+
+
+@dataclass(frozen=True)
+class Proposed:
+    opinions: Opinions
+    #: For each reference: `caption`, and whatever else the systems noted.
+    notes: pl.DataFrame
+    #: By the name of the system object: the names of its clusters and scores, what it fitted, and its statistics.
+    owners: dict[str, list[str]] = field(default_factory=dict)
+    learned: dict[str, Plain] = field(default_factory=dict)
+    statistics: dict[str, Plain] = field(default_factory=dict)
+    kinds: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def given(cls, references: References, opinions: Opinions | None = None) -> "Proposed":
+        return cls(opinions or Opinions.none(len(references)), pl.DataFrame({"caption": references.keys}))
+
+
+def built_ins(names: Iterable[str]) -> list[System]:
+    """The built-in systems among these names. Each is imported only when it is needed."""
+    return [
+        getattr(import_module(f"graphres.systems.{name}.matcher"), name.title())() for name in names if name in BUILT_IN
+    ]
+
+
+def choose_built_in(references: References, settings: Settings) -> list[System]:
+    if settings.base_systems == () or not (references.evidence or references.documents is not None):
+        return []
+    return built_ins(["namesakes" if applies(references, settings) else "tables"])
+
+
+def task_for(references: References, settings: Settings, labels: Labels | None = None) -> Task:
+    labels = Labels.none(len(references)) if labels is None else labels
+    return Task(references, settings, labels, rules_for_systems(references, settings))
+
+
+def propose(
+    task: Task,
+    systems: Sequence[System],
+    earlier: Proposed | None = None,
+    learned: dict[str, Plain] | None = None,
+    statistics: dict[str, Plain] | None = None,
+    run: int = 0,
+) -> Proposed:
+    """Add the systems' opinions to the earlier ones, in place of their own. Those in `learned` fit nothing."""
+    references = task.references
+    so_far = earlier or Proposed.given(references)
+    if outdated := [name for system in systems for name in so_far.owners.get(system.name, [])]:
+        so_far = replace(so_far, opinions=so_far.opinions.without(outdated))
+    for system in systems:
+        name, opinions = system.name, so_far.opinions
+        own = replace(task, learned=(learned or {}).get(name), statistics=(statistics or {}).get(name))
+        proposal = system.propose(own)
+        if clash := {*proposal.clusters, *proposal.scores} & {*opinions.systems, *opinions.scorers}:
+            raise InputError(f"Two systems are called {min(clash)}. Rename one, or its file.")
+        so_far = Proposed(
+            joined(opinions, name, proposal, references, run),
+            so_far.notes if proposal.notes is None else so_far.notes.with_columns(proposal.notes),
+            so_far.owners | {name: sorted({*proposal.clusters, *proposal.scores})},
+            so_far.learned | {name: proposal.learned},
+            so_far.statistics | {name: proposal.statistics},
+            so_far.kinds | proposal.kinds,
+        )
+    notes = so_far.notes.with_columns(pl.col("caption").fill_null(references.keys))
+    return replace(so_far, opinions=connected(so_far.opinions), notes=notes)
+
+
+def aligned(opinions: Opinions, model: Model) -> Opinions:
+    """The opinions in the order that the model was trained on. A score that is missing is NaN."""
+    check_systems(opinions.systems, model.systems, "The model")
+    scores = np.full((len(opinions.left), len(model.scorers)), np.nan, np.float32)
+    for column, name in enumerate(model.scorers):
+        if name in opinions.scorers:
+            scores[:, column] = opinions.scores[:, opinions.scorers.index(name)]
+    clusters = opinions.clusters[:, [opinions.systems.index(name) for name in model.systems]]
+    return Opinions(model.systems, clusters, opinions.left, opinions.right, model.scorers, model.calibrated, scores)
+
+
+def check_systems(found: Iterable[str], expected: Iterable[str], what: str) -> None:
+    if set(found) != set(expected):
+        were, are = (", ".join(sorted(names)) or "none" for names in (expected, found))
+        raise InputError(
+            f"{what} was made for the systems {were}, and this run has {are}. A --system is known by its file's name."
+        )
+
+
+def joined(opinions: Opinions, name: str, proposal: Proposal, references: References, run: int = 0) -> Opinions:
+    """The opinions with one more proposal, cut at the blocks' borders."""
+    left, right = np.asarray(proposal.left, np.int32), np.asarray(proposal.right, np.int32)
+    _check(name, proposal, left, right, len(references))
+    blocks, hashes = block_numbers(references), text_hashes(references.keys)
+    clusters = {
+        system: fresh_names(hashes, blocks.astype(np.int64) << 32 | first_of(np.asarray(found)), run)
+        for system, found in proposal.clusters.items()
+    }
+    kept = (left != right) & (blocks[left] == blocks[right])
+    scores = {scorer: np.asarray(values)[kept] for scorer, values in proposal.scores.items()}
+    opinions = opinions.with_clusters(clusters).with_candidates(left[kept], right[kept], scores)
+    return replace(opinions, calibrated=tuple(dict.fromkeys(opinions.calibrated + tuple(proposal.calibrated))))
+
+
+def connected(opinions: Opinions) -> Opinions:
+    """Add the fewest candidates that keep each cluster connected. The finest go first, since theirs serve the rest."""
+    size, left, right = len(opinions), opinions.left, opinions.right
+    everyone = np.arange(size)
+    for clusters in sorted(map(first_of, opinions.clusters.T), key=lambda clusters: -(clusters == everyone).sum()):
+        inside = clusters[left] == clusters[right]
+        pieces = components(size, left[inside], right[inside])
+        heads = np.flatnonzero((pieces == everyone) & (np.bincount(clusters, pieces != clusters, size) > 0)[clusters])
+        heads = heads[np.argsort(clusters[heads], kind="stable")]
+        linked = clusters[heads[1:]] == clusters[heads[:-1]]
+        left, right = np.r_[left, heads[:-1][linked]], np.r_[right, heads[1:][linked]]
+    known = len(opinions.left)
+    return opinions.with_candidates(left[known:], right[known:], {}) if len(left) > known else opinions
+
+
+def _check(name: str, proposal: Proposal, left: Ints, right: Ints, size: int) -> None:
+    """A user's own system is input too, and the kernels check no bounds."""
+    if any(len(clusters) != size for clusters in proposal.clusters.values()):
+        raise InputError(f"The system {name} must give a cluster for each of the {size:,} references.")
+    if any(len(column) != len(left) for column in (right, *proposal.scores.values())):
+        raise InputError(f"The system {name} must give `left`, `right` and each score at one length.")
+    if any(len(ends) and not 0 <= ends.min() <= ends.max() < size for ends in (left, right)):
+        raise InputError(f"The system {name} must give candidates as positions from 0 to {size - 1}.")
