@@ -63,12 +63,12 @@ def _is_initials(word: str, name: str) -> bool:
     return len(word) == 1 or (len(word) <= 3 and word.isupper() and not name.isupper())
 
 
-def split_list(cell: str) -> list[str]:
+def split_list(cell: str, commas: bool = True) -> list[str]:
     """The entries of a list that was written in one cell. Empty entries keep their place."""
     cell = cell.strip()
     if cell.startswith("[") and cell.endswith("]") and (quoted := _QUOTED.findall(cell)):
         return [_unescaped(double or single) for double, single in quoted]
-    if ";" in cell or "|" in cell:
+    if ";" in cell or "|" in cell or not commas:
         return [entry.strip() for entry in re.split("[;|]", cell)]
     return [name for part in re.split(r",? (?:and|&) ", cell) for name in _split_commas(part)]
 
@@ -84,7 +84,7 @@ def _split_commas(text: str) -> list[str]:
         last = names[-1] if names else ""
         bare = [word for word in _ASIDE.sub("", last).split() if word.lower() not in _PARTICLES]
         given = _ASIDE.sub("", piece).strip()
-        awaits_given = bare and "," not in last and not re.search(ORCID, last)
+        awaits_given = bare and piece and "," not in last and not re.search(ORCID, last)
         if last and _TITLE.fullmatch(piece) or awaits_given and (len(bare) == 1 or _is_given(given, text)):
             names[-1] = f"{last}, {piece}"
         else:
@@ -96,8 +96,8 @@ def _is_given(piece: str, text: str) -> bool:
     return bool(_INITIALS.fullmatch(piece)) or (" " not in piece and text.count(",") == 1)
 
 
-def as_lists(column: pl.Series) -> pl.Series:
+def as_lists(column: pl.Series, commas: bool = True) -> pl.Series:
     """The column as lists of text, whether it holds lists or cells with lists written in them."""
     if column.dtype != pl.String:
         return column
-    return pl.Series(column.name, [split_list(cell) if cell else None for cell in column], pl.List(pl.String))
+    return pl.Series(column.name, [split_list(cell, commas) if cell else None for cell in column], pl.List(pl.String))

@@ -1,0 +1,54 @@
+"""The two methods of Stein and Meyer zu Eissen, on the scores that the base systems for namesakes left in the graph."""
+
+import numpy as np
+
+from graphres.arrays import Floats, Ints
+from graphres.clustering.constraints import Constraints
+from graphres.clustering.correlation import correlate
+from graphres.clustering.majorclust import densest_clustering
+from graphres.errors import InputError
+from graphres.evidence import Evidence, Outcome
+
+#: The score of the logistic pair classifier, and what the name of a single retrieval model's system begins with.
+CLASSIFIER, ALONE = "weighted-experts", "by-"
+
+
+def decide(evidence: Evidence, method: str, constraints: Constraints, threshold: float = 0.5) -> Outcome:
+    left, right = evidence.left, evidence.right
+    probability = _classified(evidence) if method == "weighted-experts" else _agreement(evidence)
+    clusters = densest_clustering(evidence.blocks, left, right, probability, threshold)
+    inside = clusters[left] == clusters[right]
+    entities = correlate(len(evidence), left[inside], right[inside], probability[inside], constraints=constraints)
+    return Outcome(entities, _confidence(entities, left, right, probability), probability)
+
+
+def _classified(evidence: Evidence) -> Floats:
+    if CLASSIFIER not in evidence.scorers:
+        raise InputError(
+            "weighted-experts needs the retrieval models' pair classifier. Resolve pages, or papers by an ambiguous "
+            f"name, and keep {CLASSIFIER} or a retrieval model among the base systems."
+        )
+    return np.nan_to_num(evidence.scores[:, evidence.scorers.index(CLASSIFIER)])
+
+
+def _agreement(evidence: Evidence) -> Floats:
+    """Ensemble cluster analysis: the share of the retrieval models whose own clusterings join a candidate."""
+    alone = [place for place, name in enumerate(evidence.systems) if name.startswith(ALONE)]
+    if not alone:
+        raise InputError(
+            "expert-clusters needs the retrieval models' own clusterings. Resolve pages, or papers by an ambiguous "
+            "name, with this method or with retrieval models among the base systems."
+        )
+    clusters = evidence.clusters[:, alone]
+    return (clusters[evidence.left] == clusters[evidence.right]).mean(axis=1)
+
+
+def _confidence(entities: Ints, left: Ints, right: Ints, probability: Floats) -> Floats:
+    """A member's mean probability with its neighbours in the entity; a lone reference's of having no match."""
+    size, inside = len(entities), np.tile(entities[left] == entities[right], 2)
+    ends, weights = np.r_[left, right], np.tile(probability, 2)
+    rival = np.zeros(size)
+    np.maximum.at(rival, ends[~inside], weights[~inside])
+    degree = np.bincount(ends[inside], minlength=size)
+    mean = np.where(degree > 0, np.bincount(ends[inside], weights[inside], size) / degree.clip(1), 1.0)
+    return np.where(np.bincount(entities)[entities] > 1, mean, 1 - rival)

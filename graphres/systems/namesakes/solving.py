@@ -1,0 +1,82 @@
+"""One batch from its pages or papers to every base system's opinion. This is what a worker does."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from graphres.arrays import Floats, Ints, distinct, pair_codes, pair_ends
+from graphres.clustering.constraints import Constraints
+from graphres.clustering.majorclust import densest_clustering
+from graphres.clustering.neighbours import ranks
+from graphres.ensemble.experts import ALONE, CLASSIFIER
+from graphres.similarity.documents.batch import Batch
+from graphres.similarity.documents.cosines import overlap
+from graphres.systems.namesakes import stein, traits
+from graphres.systems.namesakes.chen import Chen
+from graphres.systems.namesakes.choice import FUSED, PAIRS, Choice
+from graphres.systems.namesakes.levels import Level
+from graphres.systems.namesakes.merging import Hierarchy, Judge
+from graphres.systems.namesakes.reader import Described, Reader
+from graphres.systems.protocol import Proposal
+
+#: A reference's strongest pairs that become candidates, unless they are all but ruled out.
+KEPT, HOPELESS = 6, 0.02
+#: The views whose cosines stay on the candidates.
+SHOWN = ("page", "region", "entities", "coauthor-initials", "words", "affiliation")
+
+
+@dataclass(frozen=True)
+class Job:
+    batch: Batch
+    reader: Reader
+    choice: Choice
+    judge: Judge
+    rules: Constraints
+    #: Pairs that must be scored, as codes.
+    asked: Ints
+
+
+class Solved(NamedTuple):
+    proposal: Proposal
+    unreadable: list[int]
+
+
+def solve(job: Job) -> Solved:
+    reading, choice, judge = job.reader.read(job.batch), job.choice, job.judge
+    described = job.reader.describe(job.batch, reading)
+    first = Level(described)
+    hierarchy = Hierarchy(described, first, judge, job.rules) if choice.fused else None
+    left, right = pair_ends(distinct(np.concatenate([job.asked, *_candidates(job, described, first, hierarchy)])))
+    cosines = dict(zip(described.vectors.views, overlap(described.vectors, left, right).cosine.T, strict=True))
+
+    clusters: dict[str, Ints] = {}
+    scores: dict[str, Floats] = {}
+    if hierarchy:
+        clusters[FUSED], scores[FUSED] = hierarchy.clusters, hierarchy.probability(left, right)
+        scores[PAIRS] = hierarchy.probability(left, right, rounds=1)
+    if choice.experts:
+        x = np.column_stack([cosines[view] for view in choice.experts])
+        scores[CLASSIFIER] = stein.probability(judge, choice.experts, x, left, right)
+        clusters[CLASSIFIER] = densest_clustering(described.blocks, left, right, scores[CLASSIFIER], 0.5)
+    for view in choice.alone:
+        clusters[ALONE + view] = densest_clustering(described.blocks, *stein.strongest(described, judge, [view]), 0.5)
+    chen = Chen(first)
+    clusters |= {name: chen.clusters(name) for name in choice.chen}
+    scores |= {f"{view}-cosine": cosines[view] for view in SHOWN if view in cosines}
+
+    notes = reading.notes.with_columns(traits.describe(reading.traits, next(iter(clusters.values())), described.blocks))
+    scores = {name: values.astype(np.float32) for name, values in scores.items()}
+    return Solved(Proposal(clusters, left, right, scores, notes=notes), reading.unreadable)
+
+
+def _candidates(job: Job, described: Described, first: Level, hierarchy: Hierarchy | None) -> list[Ints]:
+    weight = hierarchy.scored.probability if hierarchy else first.similarity(first.overlap.cosine)
+    place = np.minimum(*ranks(len(first), first.left, first.right, weight))
+    kept = (place < KEPT) & (weight >= HOPELESS) | (place == 0)
+    codes = [pair_codes(first.left[kept], first.right[kept])]
+    if hierarchy:
+        codes.append(hierarchy.bridges(first.left[kept], first.right[kept]))
+    if job.choice.for_experts:
+        codes.append(pair_codes(*stein.strongest(described, job.judge, job.choice.experts)[:2]))
+    return codes
