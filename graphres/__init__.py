@@ -7,6 +7,7 @@ from graphres.errors import GraphresError, InputError
 
 if TYPE_CHECKING:
     from graphres.api.common import Resolution
+    from graphres.api.evaluation import compare, evaluate, report
     from graphres.api.live import add, different, explain, match, remove, review, same, undo
     from graphres.api.manage import browse, datasets, drop, export, export_cypher, export_state, import_state
     from graphres.api.resolve import resolve
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "api.common": ("Resolution",),
+    "api.evaluation": ("compare", "evaluate", "report"),
     "api.live": ("add", "different", "explain", "match", "remove", "review", "same", "undo"),
     "api.manage": ("browse", "datasets", "drop", "export", "export_cypher", "export_state", "import_state"),
     "api.resolve": ("resolve",),
@@ -24,8 +26,8 @@ _HOMES = {
 
 __all__ = [
     "GraphresError", "InputError", "Proposal", "Resolution", "Settings", "System", "Task",
-    "add", "browse", "datasets", "different", "drop", "explain", "export", "export_cypher", "export_state",
-    "import_state", "match", "remove", "resolve", "review", "same", "undo",
+    "add", "browse", "compare", "datasets", "different", "drop", "evaluate", "explain", "export", "export_cypher",
+    "export_state", "import_state", "match", "remove", "report", "resolve", "review", "same", "undo",
 ]  # fmt: skip
 
 

@@ -1,25 +1,18 @@
 """Flat arrays, the currency between stages. A pair is ordered in one place: `pair_codes`."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
-import numba
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+
+from graphres.compiling import kernel as kernel
 
 Ints = NDArray[Any]
 Floats = NDArray[Any]
 Bools = NDArray[np.bool_]
 #: JSON values and numpy arrays, nested in dicts and lists: what a model file or another machine can take.
 Plain = dict[str, Any]
-
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-
-def kernel(function: Function) -> Function:
-    """Compile a function over flat arrays, once for each installation. It releases the GIL."""
-    return cast(Function, numba.njit(cache=True, nogil=True)(function))
 
 
 def no_rows() -> Ints:

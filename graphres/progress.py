@@ -42,7 +42,7 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else c.encode("unicode_escape").decode() for c in text)
 
 
-def _show(text: str) -> None:
+def show(text: str) -> None:
     if not _journals[-1].quiet:
         print(printable(text), file=sys.stderr, flush=True)
 
@@ -50,7 +50,7 @@ def _show(text: str) -> None:
 def say(text: str) -> None:
     """Tell the user something that they should know about this run."""
     _journals[-1].notices.append(text)
-    _show(text)
+    show(text)
 
 
 class Stage:
@@ -64,7 +64,7 @@ class Stage:
         self.done += amount
         if time.monotonic() - self._shown > PATIENCE:
             self._shown = time.monotonic()
-            _show(f"{self.name}: {self.done:,}" + (f" of {self.total:,}" if self.total else "") + " ...")
+            show(f"{self.name}: {self.done:,}" + (f" of {self.total:,}" if self.total else "") + " ...")
 
 
 @contextmanager
@@ -73,4 +73,4 @@ def stage(name: str, total: int = 0) -> Iterator[Stage]:
     yield current
     took, seconds = time.monotonic() - started, _journals[-1].seconds
     seconds[name] = seconds.get(name, 0.0) + took
-    _show(f"{name}: {current.summary or 'done'} ({took:.1f} s)")
+    show(f"{name}: {current.summary or 'done'} ({took:.1f} s)")

@@ -14,6 +14,8 @@ Result = TypeVar("Result")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
+SECONDS_TO_CONNECT = 10
+
 _clients: list[Any] = []
 
 
@@ -26,7 +28,7 @@ def cluster(scheduler: str | None) -> Iterator[None]:
     try:
         from distributed import Client
 
-        client = Client(scheduler, timeout=10, set_as_default=False)
+        client = Client(scheduler, timeout=SECONDS_TO_CONNECT, set_as_default=False)
     except ImportError:
         raise InputError("--scheduler needs Dask. Install graphres with its `dask` extra.") from None
     except (OSError, ValueError) as error:

@@ -1,20 +1,25 @@
 """The command line. A command parses, calls one function of the API and prints; none imports anything heavy early."""
 
+import os
+import signal
+import socket
 import sys
+import threading
+import time
 from typing import Annotated
 
 import typer
 
 import graphres
 from graphres import progress
-from graphres.cli import db, live, manage, resolve
+from graphres.cli import db, evaluation, live, manage, resolve
 
 app = typer.Typer(
     help="Decide which records or pages are about the same person or thing, and keep the evidence in Neo4j.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for group in (resolve, live, manage):
+for group in (resolve, live, evaluation, manage):
     app.add_typer(group.app)
 app.add_typer(db.app, name="db")
 
@@ -34,10 +39,27 @@ def options(
     pass
 
 
+def _exit_soon_after_interrupt() -> None:
+    """Python sees Ctrl-C only once a kernel or a query returns. Ending sooner is safe, since all writes are atomic."""
+    listener, alarm = socket.socketpair()
+    alarm.setblocking(False)
+    signal.set_wakeup_fd(alarm.fileno())
+
+    def watch() -> None:
+        with listener, alarm:
+            while listener.recv(1) != bytes([signal.SIGINT]):
+                pass
+            time.sleep(2)
+            os._exit(130)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
 def main() -> None:
+    _exit_soon_after_interrupt()
     try:
         with progress.journal(quiet=False):
             app()
-    except graphres.GraphresError as error:
+    except (graphres.GraphresError, OSError) as error:
         print(f"Error: {progress.printable(str(error))}", file=sys.stderr)
         sys.exit(2 if isinstance(error, graphres.InputError) else 1)

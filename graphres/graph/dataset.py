@@ -142,15 +142,23 @@ def locked(graph: Graph) -> Iterator[None]:
             with graph.transaction(keep=False) as holder:
                 if _take(holder):
                     notice.cancel()
-                    yield
-                    if holder.one("lock_release")["deleted"]:
-                        holder.commit()
-                    return
+                    try:
+                        yield
+                    except InputError:
+                        sweep(graph)
+                        _release(holder)
+                        raise
+                    return _release(holder)
             with suppress(neo4j.exceptions.TransientError):  # two first commands made it at once
                 graph.rows("lock_schema")
             graph.rows("lock_create")
     finally:
         notice.cancel()
+
+
+def _release(holder: Graph) -> None:
+    if holder.one("lock_release")["deleted"]:
+        holder.commit()
 
 
 def _take(holder: Graph) -> bool:

@@ -86,7 +86,7 @@ class Editor:
         for new, names in zip(opinions.clusters.T, old.clusters.T, strict=True):
             kept = inherited(new, pl.Series(names).set(pl.Series(~known), None))
             new[:] = kept.fill_null(pl.Series(new)).to_numpy()
-        return replace(records, opinions=opinions, notes=proposed.notes.select(self.state.layout.notes))
+        return replace(records, opinions=opinions, notes=proposed.notes.select(*self.state.layout.notes))
 
     def rewrite(self, graph: Graph, state: State, records: Records, nodes: Ints, removed: Ints) -> Ints:
         properties = state.layout.properties(records).with_columns(_digest=None)

@@ -70,9 +70,7 @@ def explain_pair(editor: Editor, left: str, right: str) -> PairExplanation:
     if not len(edge) and blocks[a] == blocks[b]:
         fresh = editor.proposed(records, np.ones(len(blocks), bool), pair).opinions
         found = fresh.scores[_edge(fresh, pair)]
-        opinions = opinions.with_candidates(
-            *pair, dict(zip(fresh.scorers, found.T, strict=True)) if len(found) else {}
-        )
+        opinions = opinions.with_candidates(*pair, dict(zip(fresh.scorers, found.T, strict=True)) if len(found) else {})
     evidence = evidence_from(opinions, stored.vcs, stored.fanouts, blocks)
     probability, trust = methods.weigh(evidence, editor.model.ensemble, a, b)
     joined = opinions.clusters[a] == opinions.clusters[b]
