@@ -1,11 +1,11 @@
 """The graph that a method clusters: groups, split where constraints tell their references apart."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from graphres.arrays import Bools, Floats, Ints, first_of
+from graphres.arrays import Bools, Floats, Ints, first_of, no_rows
 from graphres.clustering.components import components
 from graphres.clustering.constraints import Constraints
 from graphres.clustering.correlation import correlate
@@ -14,6 +14,7 @@ from graphres.ensemble.pairs import Pairs, pair_up
 
 #: The probability that references of these groups match.
 Predictor = Callable[[Ints, Ints], Floats]
+CHUNK = 50_000
 
 
 @dataclass(frozen=True)
@@ -27,24 +28,44 @@ class Graph:
     probability: Floats
     #: On nodes.
     constraints: Constraints
+    #: Whether the pairs stand for all that share a cluster, or are only the stored candidates.
+    complete: bool = True
 
     def correlated(self, threshold: float, *, average: bool = False) -> Ints:
         """Each node's cluster by correlation clustering, or by average linkage. A pair that was not scored repels."""
         pairs = self.pairs
         # A sampled pair speaks for the others only if it attracts: else a few weak ones would pass for a strong one.
         gain = self.probability * pairs.counts * np.where(self.probability > threshold, pairs.stands, 1)
-        options = {"sizes": self.sizes, "constraints": self.constraints, "average": average, "refine": not average}
-        return correlate(len(self.sizes), pairs.left, pairs.right, gain, repulsion=threshold, **options)  # type: ignore[arg-type]
+        return self.maximised(gain, threshold, average=average)
+
+    def maximised(self, gain: Floats, repulsion: float, *, average: bool = False) -> Ints:
+        """Must-links come last, so that one between two clusters joins them whole and does not just move its end."""
+        left, right = self.pairs.left, self.pairs.right
+        found = correlate(
+            len(self.sizes),
+            left,
+            right,
+            gain,
+            repulsion=repulsion,
+            sizes=self.sizes,
+            constraints=replace(self.constraints, left=no_rows(), right=no_rows()),
+            average=average,
+            refine=not average,
+        )
+        return self.closed(found[left] == found[right]) if len(self.constraints.left) else found
 
     def closed(self, matches: Bools) -> Ints:
-        """The transitive closure of these pairs. Where a constraint forbids it, the likelier pairs go first."""
+        """The transitive closure of these pairs. Where a constraint forbids it, the weakest of them are cut."""
+        size, constraints = len(self.sizes), self.constraints
         left, right = self.pairs.left[matches], self.pairs.right[matches]
-        if not len(self.constraints.tags):
-            return components(len(self.sizes), np.r_[left, self.constraints.left], np.r_[right, self.constraints.right])
-        gain = (self.probability[matches] + 1e-3) * self.pairs.counts[matches]
-        return correlate(
-            len(self.sizes), left, right, gain, sizes=self.sizes, constraints=self.constraints, average=True
-        )
+        found = components(size, np.r_[left, constraints.left], np.r_[right, constraints.right])
+        clashing = _clashing(found, constraints)
+        if not clashing.any():
+            return found
+        cut = clashing[left]
+        gain = ((self.probability[matches] ** 2 + 1e-3) * self.pairs.counts[matches])[cut]
+        parts = correlate(size, left[cut], right[cut], gain, sizes=self.sizes, constraints=constraints, average=True)
+        return np.where(clashing, parts, found)
 
     def entities(self, clusters: Ints) -> Ints:
         return first_of(clusters[self.of])
@@ -77,3 +98,21 @@ def _marks(constraints: Constraints, size: int) -> tuple[Ints, Ints]:
     held = np.zeros(size, np.uint64)
     np.add.at(held, constraints.holders, scrambled(constraints.tags.astype(np.int64) << 32 | constraints.values))
     return np.where(np.bincount(linked)[linked] > 1, linked, -1), held
+
+
+def _clashing(clusters: Ints, constraints: Constraints) -> Bools:
+    """The nodes whose cluster holds two values of a tag."""
+    holders, clashing = clusters[constraints.holders], np.zeros(len(clusters), bool)
+    first = first_of(holders.astype(np.int64) << 32 | constraints.tags)
+    clashing[holders[constraints.values != constraints.values[first]]] = True
+    return clashing[clusters]
+
+
+def in_chunks(predict: Predictor) -> Predictor:
+    """The same predictor, holding the features of only a few pairs at a time."""
+
+    def chunked(left: Ints, right: Ints) -> Floats:
+        starts = range(0, len(left), CHUNK)
+        return np.concatenate([np.empty(0), *(predict(left[at : at + CHUNK], right[at : at + CHUNK]) for at in starts)])
+
+    return chunked

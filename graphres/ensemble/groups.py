@@ -75,6 +75,14 @@ class Groups:
         return sizes[self.vcs]
 
     @cached_property
+    def cluster_counts(self) -> Ints:
+        """(VCSs, systems): the number of clusters."""
+        counts = np.zeros((self.vcs.max(initial=-1) + 1, self.clusters.shape[1]), np.int32)
+        for system, clusters in enumerate(self.clusters.T):
+            counts[:, system] = np.bincount(self.vcs[alike(clusters)[1]], minlength=len(counts))
+        return counts
+
+    @cached_property
     def pairs(self) -> Pairs:
         """Those that share a cluster or a candidate."""
         return pair_up(self.clusters, self.sizes, self.of[self.evidence.left], self.of[self.evidence.right])

@@ -1,27 +1,46 @@
-"""Follow a built-in system, whose clustering was made with more knowledge than the graph holds."""
+"""Follow a built-in system, whose clustering was made from its calibrated score with more than the graph holds."""
 
 import numpy as np
 
-from graphres.arrays import Floats
+from graphres.arrays import Bools, Floats, Ints
 from graphres.clustering.constraints import Constraints
 from graphres.ensemble.graph import Graph
+from graphres.ensemble.groups import Groups
 from graphres.ensemble.pairs import Pairs
 from graphres.evidence import Evidence
 
-
-def leaders(evidence: Evidence) -> list[str]:
-    return [name for name in evidence.calibrated if name in evidence.systems]
-
-
-def probability(evidence: Evidence, name: str) -> Floats:
-    """Each candidate's score, brought to the side of one half that the system's clustering puts it on."""
-    cluster = evidence.clusters[:, evidence.systems.index(name)]
-    joined, score = cluster[evidence.left] == cluster[evidence.right], evidence.scores[:, evidence.scorers.index(name)]
-    score = np.where(np.isnan(score), 0.9 * joined, score)
-    return np.where(joined, np.maximum(score, 0.55 + 0.4 * score), np.minimum(score, 0.45 * score))
+#: The score of a pair that has none, outside a cluster and inside one.
+UNSCORED = (0.02, 0.9)
 
 
-def graph(evidence: Evidence, name: str, constraints: Constraints) -> Graph:
-    each, ones = np.arange(len(evidence), dtype=np.int32), np.ones(len(evidence.left), np.float32)
-    pairs = Pairs(evidence.left, evidence.right, ones, ones)
-    return Graph(each, each, np.ones_like(each), pairs, probability(evidence, name), constraints)
+def leader_of(evidence: Evidence) -> str | None:
+    return next((name for name in evidence.calibrated if name in evidence.systems), None)
+
+
+def sided(joined: Bools, score: Floats) -> Floats:
+    """A score, brought to the side of one half on which the clustering puts its pair."""
+    score = np.where(np.isnan(score), np.where(joined, UNSCORED[1], UNSCORED[0]), score.clip(0, 1))
+    return np.where(joined, np.maximum(score, 0.55 + 0.4 * score), np.minimum(score, 0.25 + 0.24 * score))
+
+
+def probability(groups: Groups, name: str, left: Ints, right: Ints) -> Floats:
+    """Of any pairs, stored or not."""
+    cluster, scorer = groups.clusters[:, groups.evidence.systems.index(name)], groups.evidence.scorers.index(name)
+    return sided(cluster[left] == cluster[right], groups.scores(left, right)[:, scorer])
+
+
+def follow(evidence: Evidence, name: str, constraints: Constraints, threshold: float) -> tuple[Graph, Ints]:
+    """The graph of the stored candidates alone, and its clusters: at one half, the system's own.
+
+    A pair that is not stored says nothing, because a large entity has few of its pairs stored.
+    """
+    system, left, right = evidence.systems.index(name), evidence.left, evidence.right
+    joined = evidence.clusters[left, system] == evidence.clusters[right, system]
+    each, ones = np.arange(len(evidence), dtype=np.int32), np.ones(len(left), np.float32)
+    chance = sided(joined, evidence.scores[:, evidence.scorers.index(name)])
+    graph = Graph(each, each, np.ones_like(each), Pairs(left, right, ones, ones), chance, constraints, complete=False)
+    if threshold == 0.5:
+        return graph, graph.closed(joined)
+    # One near miss between two large clusters is less of a reason to merge them than it is for a lone reference.
+    smaller = np.minimum(evidence.fanouts[left, system], evidence.fanouts[right, system]) + 1
+    return graph, graph.maximised(np.where(joined, chance, chance / np.sqrt(smaller)) - threshold, 0.0)

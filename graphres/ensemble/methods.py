@@ -1,69 +1,160 @@
-"""Train a method on the systems' opinions, and decide with it."""
+"""Train a method on the systems' opinions, and decide with it.
 
-import numpy as np
+Each function takes `Groups(evidence)` in place of the evidence, to share the work that no label changes.
+"""
 
-from graphres import learners
-from graphres.arrays import Plain
+import re
+from collections.abc import Collection
+
+from graphres.arrays import Ints, Plain
 from graphres.clustering.constraints import Constraints
-from graphres.clustering.correlation import correlate
-from graphres.ensemble import leader, reliability
-from graphres.ensemble.graph import build
+from graphres.ensemble import auto, baselines, ere, estimators, experts, leader, trusting
+from graphres.ensemble.confidence import confidence
+from graphres.ensemble.context import CONTEXTS
+from graphres.ensemble.graph import Graph, Predictor, build
 from graphres.ensemble.groups import Groups
 from graphres.errors import InputError
 from graphres.evidence import Evidence, Outcome
 from graphres.references import Labels
 
-EXPERTS = ("weighted-experts", "expert-clusters")
-METHODS = ("auto", *EXPERTS)
+AUTO, EXPERTS = "auto", ("weighted-experts", "expert-clusters")
+METHODS = (AUTO, *baselines.METHODS, *ere.METHODS, *EXPERTS)
+NEED_LABELS = (baselines.WEIGHTED, *ere.METHODS)
+REGRESSORS, CLASSIFIERS = tuple(estimators.REGRESSORS), tuple(estimators.CLASSIFIERS)
+PAPER_NAMES = {
+    "majority-vote": "MajorVot",
+    "weighted-vote": "WtVot",
+    "best-clustering": "BestClustering",
+    "balls": "BALLS",
+    "agglomerative": "Agglomerative",
+    "stand-ere": "StandERE",
+    "extended-ere": "ExtendedERE",
+    "weighted-ere": "WeightedERE",
+}
+#: The short forms in the paper's tables.
+_SHORT = {
+    "BestClust": "best-clustering",
+    "Agglomer": "agglomerative",
+    "StandardERE": "stand-ere",
+    "ExtERE": "extended-ere",
+    "WtERE": "weighted-ere",
+}
 
 
-def train(evidence: Evidence, labels: Labels, method: str = "auto", *, rules: Constraints | None = None) -> Plain:
-    if method not in METHODS:
-        raise InputError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
-    model: Plain = {"method": method, "systems": list(evidence.systems)}
-    if leader.leaders(evidence):
-        return model | {"leader": leader.leaders(evidence)[0]}
-    return model | {"vote": reliability.fit(Groups(evidence))}
+def canonical(name: str) -> str:
+    """The method of this name, in any letter case and in the papers' spellings."""
+    spellings = {method: method for method in METHODS} | {paper: m for m, paper in PAPER_NAMES.items()} | _SHORT
+    for spelling, method in spellings.items():
+        if re.sub("[-_ ]", "", name.lower()) == spelling.lower().replace("-", ""):
+            return method
+    raise InputError(f"There is no method {name!r}. Choose from {', '.join(METHODS)}.")
 
 
-def decide(evidence: Evidence, model: Plain, constraints: Constraints, threshold: float = 0.5) -> Outcome:
-    if model["method"] in EXPERTS:
-        from graphres.ensemble import experts
+def applicable(evidence: Evidence | Groups, labels: Labels) -> list[str]:
+    """The methods that can run on this input."""
+    evidence = _grouped(evidence).evidence
+    alone = any(name.startswith(experts.ALONE) for name in evidence.systems)
+    able = dict(zip(EXPERTS, (experts.CLASSIFIER in evidence.scorers, alone), strict=True))
+    able |= dict.fromkeys(NEED_LABELS, bool(labels))
+    return [method for method in METHODS if able.get(method, True)]
 
-        return experts.decide(evidence, model["method"], constraints, threshold)
-    if "leader" in model:
-        graph = leader.graph(evidence, model["leader"], constraints)
-        gain = graph.probability - threshold
-        clusters = correlate(len(evidence), evidence.left, evidence.right, gain, constraints=constraints)
+
+def train(
+    evidence: Evidence | Groups,
+    labels: Labels,
+    method: str = AUTO,
+    *,
+    rules: Constraints | None = None,
+    voters: Collection[str] = (),
+    regressor: str = "svr",
+    classifier: str = "logistic",
+    without: str | None = None,
+) -> Plain:
+    """`voters` are the user's own systems: only they can move a built-in system's clustering without labels.
+
+    `regressor`, `classifier` and `without`, a context to leave out, are for the three ERE methods.
+    """
+    groups, method = _grouped(evidence), canonical(method)
+    _check_option("regressor", regressor, REGRESSORS)
+    _check_option("classifier", classifier, CLASSIFIERS)
+    _check_option("context", without or CONTEXTS[0], CONTEXTS)
+    if method in NEED_LABELS and not labels:
+        raise InputError(
+            f"The method {method} learns from labels. Give --labels, or a --model that was trained on some."
+        )
+    systems = list(groups.evidence.systems)
+    if not systems or method == AUTO:
+        method, model = AUTO, auto.fit(groups, labels, rules or Constraints(), voters)
+    elif method in ere.METHODS:
+        model = ere.fit(groups, labels, method, regressor, classifier, without)
     else:
-        groups = Groups(evidence)
-        graph = build(groups, lambda a, b: learners.probability(model["vote"], groups.joined(a, b)), constraints, 0)
-        clusters = graph.correlated(threshold)
-    left, right, p = graph.pairs.left, graph.pairs.right, graph.probability
-    inside, size = clusters[left] == clusters[right], len(clusters)
-    best, rival = np.zeros(size), np.zeros(size)
-    for end in (left, right):
-        np.maximum.at(best, end[inside], p[inside])
-        np.maximum.at(rival, end[~inside], p[~inside])
-    confidence = np.where(np.bincount(clusters, graph.sizes)[clusters] > 1, best, 1 - rival)
-    at, _ = graph.pairs.find(graph.of[evidence.left], graph.of[evidence.right])
-    return Outcome(graph.entities(clusters), confidence[graph.of], p[at])
+        model = baselines.fit(groups, labels, method) if method in baselines.METHODS else {}
+    return model | {"method": method, "systems": systems, "trust": trusting.overall(groups, labels)}
+
+
+def decide(evidence: Evidence | Groups, model: Plain, constraints: Constraints, threshold: float = 0.5) -> Outcome:
+    """A VCS's result depends on no other VCS, unless a must-link joins them."""
+    groups = _grouped(evidence)
+    evidence = groups.evidence
+    if model["method"] in EXPERTS:
+        return experts.decide(evidence, model["method"], constraints, threshold)
+    graph, clusters = _clustered(groups, model, constraints, threshold)
+    probability = graph.probability
+    if graph.complete:
+        probability = probability[graph.pairs.find(graph.of[evidence.left], graph.of[evidence.right])[0]]
+    return Outcome(graph.entities(clusters), confidence(graph, clusters)[graph.of], probability)
 
 
 def trust(model: Plain) -> dict[str, float]:
-    if "leader" in model:
-        return {name: float(name == model["leader"]) for name in model["systems"]}
-    weights = model["vote"]["weights"]
-    return dict(zip(model["systems"], (weights / weights.max(initial=1e-9)).tolist(), strict=True))
+    """Each system's B-cubed F against the labels or, without enough of them, against the consensus."""
+    return dict(zip(model["systems"], map(float, model["trust"]), strict=True))
 
 
 def describe(model: Plain) -> str:
-    return f"follows {model['leader']}" if "leader" in model else "a vote weighted by the systems' agreement"
+    method = model["method"]
+    if method == AUTO:
+        return auto.describe(model)
+    if method == baselines.BEST:
+        return f"{method}, which is {model['systems'][model['best']]}"
+    return method + (f", weighing the number of clusters {model['alpha']:g}" if method == ere.EXTENDED else "")
 
 
-def weigh(evidence: Evidence, model: Plain, left: int, right: int) -> tuple[float, dict[str, float]]:
-    if "leader" in model:
+def weigh(evidence: Evidence | Groups, model: Plain, left: int, right: int) -> tuple[float, dict[str, float]]:
+    """The probability that any two references match, and the trust in each system in their context."""
+    groups = _grouped(evidence)
+    evidence, a, b = groups.evidence, groups.of[[min(left, right)]], groups.of[[max(left, right)]]
+    if model["method"] in EXPERTS:
         stored = (evidence.left == min(left, right)) & (evidence.right == max(left, right))
-        return float(leader.probability(evidence, model["leader"])[stored].sum()), trust(model)
-    joined = evidence.clusters[[left]] == evidence.clusters[[right]]
-    return float(learners.probability(model["vote"], joined)[0]), trust(model)
+        probability = decide(groups, model, Constraints()).probability[stored].sum()
+    else:
+        probability = _predictor(groups, model)(a, b)[0]
+    if "regressions" in model:
+        trusted = ere.trust_in_context(groups, model, a, b)[0]
+    else:
+        trusted = trusting.in_context(groups, model["trust"], a[0], b[0])
+    return float(probability), dict(zip(model["systems"], map(float, trusted), strict=True))
+
+
+def _grouped(evidence: Evidence | Groups) -> Groups:
+    return evidence if isinstance(evidence, Groups) else Groups(evidence)
+
+
+def _check_option(what: str, value: str, known: tuple[str, ...]) -> None:
+    if value not in known:
+        raise InputError(f"There is no {what} {value!r}. Choose from {', '.join(known)}.")
+
+
+def _predictor(groups: Groups, model: Plain) -> Predictor:
+    if model["method"] == AUTO:
+        return auto.predictor(groups, model)
+    return (ere if model["method"] in ere.METHODS else baselines).predictor(groups, model)
+
+
+def _clustered(groups: Groups, model: Plain, constraints: Constraints, threshold: float) -> tuple[Graph, Ints]:
+    method = model["method"]
+    if method == AUTO and auto.follows(model):
+        return leader.follow(groups.evidence, model["leader"], constraints, threshold)
+    graph = build(groups, _predictor(groups, model), constraints, threshold, whole_vcs=method in ere.METHODS)
+    if method in baselines.METHODS:
+        return graph, baselines.cluster(groups, graph, model, threshold)
+    return graph, graph.correlated(threshold)

@@ -1,10 +1,14 @@
 """The pairs of nodes that are worth scoring, at a cost that is linear in the nodes however large a cluster is."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from graphres.arrays import Bools, Floats, Ints, distinct, kernel, mixed, pair_codes, pair_ends
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 #: A cluster gives all its pairs up to this many. A larger one gives an even sample of about this size...
 BUDGET = 60_000
@@ -29,6 +33,14 @@ class Pairs:
     def find(self, left: Ints, right: Ints) -> tuple[Ints, Bools]:
         """Where these pairs are, and whether they are here at all."""
         return find_codes(pair_codes(self.left, self.right), pair_codes(left, right))
+
+    def matrix(self, values: Floats, size: int) -> "csr_array":
+        """Symmetric, with an empty diagonal."""
+        from scipy.sparse import csr_array
+
+        two = self.left != self.right
+        left, right = self.left[two], self.right[two]
+        return csr_array((np.tile(values[two], 2), (np.r_[right, left], np.r_[left, right])), (size, size))
 
 
 def find_codes(known: Ints, wanted: Ints) -> tuple[Ints, Bools]:

@@ -3,7 +3,10 @@
 import numpy as np
 from scipy.special import expit
 
-from graphres.arrays import Bools, Floats, Plain
+from graphres import learners
+from graphres.arrays import Bools, Floats, Ints, Plain
+from graphres.clustering.constraints import Constraints
+from graphres.ensemble.graph import build, in_chunks
 from graphres.ensemble.groups import Groups
 
 ROUNDS = 3
@@ -22,6 +25,14 @@ def fit(groups: Groups) -> Plain:
         bias = -0.49 * weights.sum()
         match = expit(joined @ weights + bias)
     return {"kind": "linear", "weights": weights, "bias": float(bias)}
+
+
+def consensus(groups: Groups) -> Ints:
+    """Each reference's cluster by this vote."""
+    vote = fit(groups)
+    predict = in_chunks(lambda left, right: learners.probability(vote, groups.joined(left, right)))
+    graph = build(groups, predict, Constraints(), 0.0)
+    return graph.entities(graph.correlated(0.5))
 
 
 def _voices(joined: Bools, weight: Floats) -> Floats:

@@ -1,0 +1,112 @@
+"""StandERE, ExtendedERE and WeightedERE: Chen, Kalashnikov and Mehrotra, sections 4.3 and 5.1.3."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from graphres import learners
+from graphres.arrays import Bools, Floats, Ints, Plain
+from graphres.ensemble.context import Context, regress
+from graphres.ensemble.estimators import CLASSIFIERS, REGRESSORS, Fit, small_trees
+from graphres.ensemble.examples import Examples, examples, folds
+from graphres.ensemble.graph import Predictor, in_chunks
+from graphres.ensemble.groups import Groups
+from graphres.references import Labels
+
+STAND, EXTENDED, WEIGHTED = METHODS = ("stand-ere", "extended-ere", "weighted-ere")
+#: The weight of the number of clusters in equation 1, which is chosen by cross-validation. The paper uses these.
+ALPHAS = (0.5, 0.2, 0.8)
+FOLDS = 3
+MOST = 12_000
+
+
+@dataclass(frozen=True)
+class Edges:
+    """The decision features and the two context features, each (edges, systems)."""
+
+    joined: Bools
+    clusters: Floats
+    fanout: Floats
+
+    @classmethod
+    def of(cls, groups: Groups, context: Context, left: Ints, right: Ints) -> "Edges":
+        return cls(groups.joined(left, right), *context.of_pairs(left, right))
+
+    def overall(self, alpha: float) -> Floats:
+        """Equation 1."""
+        return alpha * self.clusters + (1 - alpha) * self.fanout
+
+    def merge_confidence(self, alpha: float) -> Floats:
+        """Equation 2."""
+        overall = self.overall(alpha)
+        return np.where(self.joined, overall, 1 - overall)
+
+    def of_system(self, system: int, alpha: float) -> Floats:
+        """The space in which a system's model is learned. A context whose weight is zero is left out."""
+        return np.column_stack([self.clusters[:, system] * (alpha > 0), self.fanout[:, system] * (alpha < 1)])
+
+    def correctness(self, models: list[Plain], alpha: float) -> Floats:
+        """Each system's probability of being right, by its own model."""
+        each = [learners.probability(model, self.of_system(system, alpha)) for system, model in enumerate(models)]
+        return np.column_stack(each)
+
+
+def adjusted(joined: Bools, correct: Floats) -> Floats:
+    """Section 4.3.2: a decision is reversed where it is likely wrong, and weighted by the confidence of that verdict."""
+    return np.where(joined, 1, -1) * np.where(correct >= 0.5, correct, correct - 1)
+
+
+def fit(groups: Groups, labels: Labels, method: str, regressor: str, classifier: str, without: str | None) -> Plain:
+    pairs = groups.vcs_pairs
+    known = examples(groups, pairs, labels).thinned(MOST)
+    left, right, same = pairs.left[known.at], pairs.right[known.at], known.same.astype(np.int8)
+    classify = CLASSIFIERS[classifier] if len(known) else learners.fit_logistic
+    if method == STAND:
+        return {"meta": classify(groups.joined(left, right).astype(np.float32), same, known.weight)}
+    regressions = regress(groups, labels, known.coverage, REGRESSORS[regressor])
+    edges = Edges.of(groups, Context.estimated(groups, regressions), left, right)
+    model: Plain = {"regressions": regressions, "alpha": {"clusters": 0.0, "fanout": 1.0, None: 0.5}[without]}
+    if method == WEIGHTED:
+        right_ones = (edges.joined == known.same[:, None]).astype(np.int8)
+        model["correctness"] = [
+            small_trees(edges.of_system(system, model["alpha"]), right_ones[:, system], known.weight)
+            for system in range(right_ones.shape[1])
+        ]
+    elif without is None:
+        fold = folds(groups, labels, FOLDS)
+        model["alpha"] = min(ALPHAS, key=lambda a: _loss(classify, edges.merge_confidence(a), known, fold[left]))
+    return model | {"meta": classify(_meta_features(model, edges), same, known.weight)}
+
+
+def predictor(groups: Groups, model: Plain) -> Predictor:
+    if "regressions" not in model:
+        return in_chunks(lambda left, right: learners.probability(model["meta"], groups.joined(left, right)))
+    context = Context.estimated(groups, model["regressions"])
+    return in_chunks(
+        lambda left, right: learners.probability(
+            model["meta"], _meta_features(model, Edges.of(groups, context, left, right))
+        )
+    )
+
+
+def trust_in_context(groups: Groups, model: Plain, left: Ints, right: Ints) -> Floats:
+    edges = Edges.of(groups, Context.estimated(groups, model["regressions"]), left, right)
+    if "correctness" in model:
+        return edges.correctness(model["correctness"], model["alpha"])
+    return edges.overall(model["alpha"])
+
+
+def _meta_features(model: Plain, edges: Edges) -> Floats:
+    if "correctness" in model:
+        return adjusted(edges.joined, edges.correctness(model["correctness"], model["alpha"]))
+    return edges.merge_confidence(model["alpha"])
+
+
+def _loss(classify: Fit, x: Floats, known: Examples, fold: Ints) -> float:
+    """The squared error on held-out folds."""
+    loss = 0.0
+    for held in (fold == number for number in range(FOLDS)):
+        if held.any() and not held.all():
+            model = classify(x[~held], known.same[~held].astype(np.int8), known.weight[~held])
+            loss += known.weight[held] @ (learners.probability(model, x[held]) - known.same[held]) ** 2
+    return loss
