@@ -29,6 +29,9 @@ MONTHS = [
 class Domain:
     #: Columns that every table of this domain has.
     core: tuple[str, ...] = ()
+    #: How prone its rows are to typing errors, and some columns to hold another entity's value, against the usual.
+    slips = 1.0
+    stable: dict[str, float] = {}
 
     def __init__(self, rng: random.Random, entities: int) -> None:
         self.rng, self.entities = rng, entities
@@ -65,6 +68,9 @@ class Domain:
 
     def phrase(self, low: int, high: int) -> str:
         return " ".join(self.common() if self.maybe(0.2) else self.words() for _ in range(self.rng.randint(low, high)))
+
+    def person(self) -> str:
+        return f"{self.given()} {self.surnames()}"
 
     def phone(self, town: str) -> str:
         return self.fixed(("area", town), lambda: pattern("299-", self.rng)) + pattern("999-9999", self.rng)
@@ -106,7 +112,11 @@ class People(Domain):
         self.kin *= rng.choice([0, 0.5, 1])
         self.style, self.years = rng.choice(["parts", "parts", "parts", "whole", "both"]), rng.choice([10, 60, 90])
         self.moves, self.vague = rng.choice([0, 0, 0.03, 0.15]), rng.choice([0, 0, 0, 0.3])
-        self.middles = rng.choice([0, 0, 0.5])
+        self.middles, self.titles = rng.choice([0, 0, 0.5]), rng.choice([0, 0, 0.05])
+        self.short, self.renamed = rng.choice([0, 0.03, 0.15, 0.3]), rng.choice([0, 0.02, 0.1])
+        self.drifts = rng.choice([0, 0, 0.3])
+        if self.drifts:  # a register of people with no homes in common
+            self.kin *= 0.2
 
     def birthday(self) -> tuple:
         rng = self.rng
@@ -129,6 +139,7 @@ class People(Domain):
                 "middle": self.given() if self.maybe(self.middles) else "",
                 "job": self.types(),
                 "moved": self.place(),
+                "married": self.surnames(),
             }
             person["email"] = (
                 f"{first[: self.rng.choice([1, 20])]}.{last}{pattern(self.rng.choice(['', '99']), self.rng)}@{self.regions()}.com"
@@ -143,75 +154,115 @@ class People(Domain):
     def write(self, person: dict, manner: Manner) -> dict:
         first, last, (year, month, day) = person["first"], person["last"], person["born"]
         sex = self.fixed(("sex", first), lambda: self.rng.choice(["male", "female"]))
-        if self.maybe(self.fixed(("short",), lambda: self.rng.choice([0, 0.03, 0.15]))):
+        if self.maybe(self.short):
             first = self.rng.choice([first[0], first[:3], first[:3] + "ie", self.fixed(("nick", first), self.given)])
+        if self.maybe(self.renamed):
+            last = self.rng.choice(["", person["married"], person["middle"] or f"{last}-{person['married']}"])
+        if self.maybe(self.titles):
+            first = self.common.word(self.rng.randrange(3)) + f" {first}" * self.maybe(0.5)
         middle = person["middle"][: self.rng.choice([0, 1, 20, 20])]
         whole = f"{last}, {first} {middle}" if manner("order") < 0.15 else f"{first} {middle} {last}"
         row = {} if self.style == "parts" else {"name": whole}
         row |= {} if self.style == "whole" else {"first": first, "last": last}
         row["born"] = f"{day} {MONTHS[month - 1]} {year}" if manner("date") < 0.1 else f"{year}-{month:02}-{day:02}"
         row |= {"sex": sex, "licence": person["licence"], "job": person["job"], "email": person["email"]}
-        return row | self.located(person["moved"] if self.maybe(self.moves) else person, manner)
+        row |= self.located(person["moved"] if self.maybe(self.moves) else person, manner)
+        if self.maybe(self.drifts):
+            row["zip"] = row["zip"][:-2] + pattern(self.postcode[-2:], self.rng)
+        return row
 
 
 class Sites(Domain):
-    """Shops, schools and firms: branches of one chain, and neighbours in one building."""
+    """Shops and schools: branches of one chain, neighbours in one building, and sites that one office answers for."""
 
     core = ("name", "address", "number", "street")
 
     def prepare(self) -> None:
-        self.chains, self.chained = Words(self.rng, max(5, self.entities // 15), 1.0), self.rng.choice([0, 0.1, 0.5])
-        self.legal = self.rng.choice([[""], ["", "ltd", "inc", "limited", "gmbh", "llc"]])
+        rng = self.rng
+        self.chains, self.chained = Words(rng, max(5, self.entities // 15), 1.0), rng.choice([0, 0.1, 0.5, 0.7])
+        self.legal = rng.choice([[""], ["", "ltd", "inc", "limited", "gmbh", "llc"]])
+        self.central, self.lines = rng.choice([0, 0.2, 0.6]), rng.choice([0, 0.1, 0.25])
+        self.stable = {"address": 0.1, "number": 0.1, "street": 0.1} if self.maybe(0.8) else {}
 
     def family(self) -> list[dict]:
-        first, sites = self.place(), []
+        rng, sites = self.rng, []
         chain = self.chains() if self.maybe(self.chained) else ""
-        chain = chain and self.fixed(("chain", chain), lambda: f"{chain} {self.types(self.rng.randint(0, 2))}")
+        chain = chain and self.fixed(
+            ("chain", chain), lambda: f"{chain} {self.words()} {self.types(rng.randint(0, 2))}"
+        )
         for _ in self.members():
-            site = self.place() | {
-                "chain": chain,
-                "type": self.types(self.rng.randint(1, 2)),
-                "boss": f"{self.given()} {self.surnames()}",
-            }
+            site = self.place() | {"chain": chain, "type": self.types(rng.randint(1, 2)), "boss": self.person()}
             site["name"] = " ".join(
-                self.rng.choice([self.surnames, self.words])() for _ in range(self.rng.choice([1, 1, 2, 2, 3]))
+                rng.choice([self.surnames, self.words])() for _ in range(rng.choice([1, 1, 2, 2, 3]))
             )
-            if sites and self.maybe(0.6):
+            if chain and self.maybe(self.central):
+                office = self.fixed(("office", chain), site.copy)
+                site |= {name: office[name] for name in ("phone", "boss", "type", "town")}
+            if sites and self.maybe(0.85):
                 site |= {
                     name: sites[0][name]
-                    for name in ("name", "type", "boss", "phone")[: self.rng.choice([1, 2, 2, 3, 4])]
+                    for name in ("name", "type", "boss", "phone", "town", "zip")[: rng.randint(1, 6)]
                 }
+                site["name"] += f" {self.common()}" * self.maybe(0.4)
             elif sites:
-                site |= {name: first[name] for name in first if name not in ("phone", "number") or self.maybe(0.3)}
-            sites.append(site if sites else site | first)
+                site |= {name: sites[0][name] for name in ("street", "town", "zip", "region", "lat", "lon")}
+                site |= {"number": sites[0]["number"]} if self.maybe(0.3) else {}
+            sites.append(site)
         return sites
 
     def write(self, site: dict, manner: Manner) -> dict:
-        name = [site["chain"] * (manner("chain") < 0.7), site["name"], site["type"] * (manner("type") < 0.75)]
+        name = [site["chain"] * (manner("chain") < 0.6), site["name"], site["type"] * (manner("type") < 0.7)]
         name += [site["town"] * (manner("town") < 0.1), self.rng.choice(self.legal)]
-        row = {
-            "name": " ".join(name),
-            "type": site["type"] if manner("kind") < 0.6 else self.types(),
-            "boss": site["boss"],
-        }
+        row = {"name": " ".join(name), "type": site["type"] if manner("kind") < 0.6 else self.types()}
         row |= self.located(site, manner) | {"site": f"www.{(site['chain'] or site['name']).replace(' ', '')}.com"}
-        if self.maybe(self.fixed(("lines",), lambda: self.rng.choice([0, 0.1, 0.25]))):
-            row["phone"] = site["phone"][: -self.rng.choice([1, 2, 8])] + pattern("99999999", self.rng)
-            row["phone"] = row["phone"][:12]
+        if self.maybe(self.lines):
+            row["phone"] = (site["phone"][: -self.rng.choice([1, 2, 8, 8])] + pattern("999-9999", self.rng))[:12]
+        row |= {"boss": site["boss"] if self.maybe(1 - self.lines) else self.person(), "chain": site["chain"]}
         return row | self.point(site, manner)
 
 
-class Products(Domain):
-    """Ranges of products that differ in a model number, a size, a colour or an edition."""
+class Firms(Domain):
+    """Filings: a firm's name, one of its places, and a few of the people and subjects that go with it."""
 
     core = ("name",)
 
+    def family(self) -> list[dict]:
+        rng, stem = self.rng, self.surnames(self.rng.choice([1, 1, 2]))
+        return [
+            {
+                "name": f"{stem} {self.types(rng.randint(number > 0, 2))}",
+                "places": [self.place() for _ in range(rng.choice([1, 1, 2, 3]))],
+                "people": [self.person() for _ in range(rng.randint(2, 25))],
+                "subjects": self.towns(rng.randint(1, 8)).split(),
+            }
+            for number in self.members()
+        ]
+
+    def write(self, firm: dict, manner: Manner) -> dict:
+        rng, place = self.rng, self.rng.choice(firm["places"])
+        name = f"{firm['name']} {self.common() * self.maybe(0.15)} {rng.choice(['', 'b.v.', 'n.v.', 'ltd', 'holding'])}"
+        lists = {
+            key: "; ".join(dict.fromkeys(rng.choices(firm[key], k=rng.randint(1, 5)))) for key in ("people", "subjects")
+        }
+        return {"name": name, "town": place["town"]} | lists | self.point(place, manner)
+
+
+class Products(Domain):
+    """Ranges of products that differ in a model number, a size, a colour or an edition.
+
+    A shop words a whole range alike, so two of its products are often closer than one product in two shops.
+    """
+
+    core = ("name",)
+    slips = 0.2
+
     def prepare(self) -> None:
         rng = self.rng
-        self.kin = rng.uniform(0.2, 0.7)
+        self.kin = rng.uniform(0.15, 0.65)
         self.brands, self.colours = Words(rng, rng.randint(10, 400), 1.1), Words(rng, 14, 1.2, 1.0)
-        self.coded, self.jargon = rng.choice([0, 0.5, 0.9, 1, 1]), Words(rng, rng.randint(300, 3000), 1.0, 5)
-        self.loose = rng.uniform(0.02, 0.4)
+        self.coded, self.jargon = rng.choice([0, 0.5, 0.9, 1, 1, 1]), Words(rng, rng.randint(300, 3000), 1.0, 5)
+        self.loose, self.copied = rng.uniform(0.02, 0.4), rng.choice([0.1, 0.4, 0.9])
+        self.stable = {"model": 0.1, "brand": 0.1}
 
     def family(self) -> list[dict]:
         rng, brand, kind = self.rng, self.brands(), self.types()
@@ -219,13 +270,14 @@ class Products(Domain):
         prefix = self.fixed(
             ("prefix", brand, kind), lambda: pattern(rng.choice(["AA-", "AAA-", "A", "AAA-A", "", "AA-AA"]), rng)
         )
-        talk = self.fixed(("talk", kind), lambda: self.jargon(40).split())
-        shape = rng.choice(["999", "9999", "99A9", "999A", "99AA999"]) if prefix else "999999"
+        talk = self.fixed(("talk", kind), lambda: self.jargon(60).split())
+        shape = rng.choice(["999", "9999", "99A9", "999A", "99AA999", "999AAA"]) if prefix else "999999"
         base = {
             "brand": brand,
             "kind": kind,
             "series": self.words(rng.randint(0, 2)),
-            "code": prefix + pattern(shape, rng),
+            "talk": talk,
+            "range": rng.random(),
         }
         base |= {
             "traits": rng.sample(talk, rng.randint(1, 4)),
@@ -235,50 +287,44 @@ class Products(Domain):
         base |= {
             "size": f"{rng.choice([2, 4, 8, 16, 32, 40, 46, 500, 2007])}{rng.choice(['', 'gb'])}" * self.maybe(0.5)
         }
-        base |= {"talk": rng.sample(talk, rng.randint(5, 25)) + self.words(rng.randint(2, 15)).split()}
-        products = []
-        for _ in self.members():
-            product, change = dict(base), rng.random()
-            if change < 0.35:
-                product["colour"] = self.colours.word(rng.randrange(14))
-                product["code"] += product["colour"][: rng.choice([1, 2])].upper()
+        number, colours, products = pattern(shape, rng), rng.sample(range(14), 14), []
+        for nth in self.members():
+            at, change = rng.randrange(len(shape)), rng.random()
+            changed = pattern(shape[at : at + rng.choice([1, 2, 9])], rng)
+            product = base | {"code": prefix + number[:at] + changed + number[at + len(changed) :]}
+            if change < 0.45:
+                product["colour"] = self.colours.word(colours[nth % 14])
+                if change < 0.3:
+                    product["code"] = prefix + number + rng.choice(["", "/"]) + product["colour"][: rng.choice([1, 2])]
             else:
-                at = rng.randrange(len(prefix), len(base["code"]))
-                product["code"] = base["code"][:at] + pattern(shape[at - len(prefix) :][: rng.choice([1, 2, 9])], rng)
-                product["code"] += base["code"][len(product["code"]) :]
                 product["price"] *= log_uniform(rng, 0.5, 2)
-                if change < 0.7:
-                    product["size"] = str(rng.randint(1, 64))
-                if change > 0.6:
-                    product["traits"] = [*base["traits"][1:], self.jargon()]
-                product["talk"] = [word if self.maybe(0.85) else self.jargon() for word in base["talk"]]
+                product["size"] = str(rng.randint(1, 64)) if change < 0.7 else base["size"]
+                product["traits"] = [*base["traits"][1:], self.jargon()] if 0.65 < change < 0.9 else base["traits"]
             products.append(product | {"sku": pattern("9999A999", rng)})
         return products
 
     def write(self, product: dict, manner: Manner) -> dict:
-        rng = self.rng
-        code = product["code"].replace("-", "") if manner("hyphen") < 0.5 else product["code"]
-        code = (
-            rng.choice([code[:-1], code + pattern("AA", rng), product["sku"]]) if self.maybe(self.loose / 2) else code
-        )
-        code *= self.maybe(self.coded) and self.maybe(1 - self.loose / 3)
-        parts = [product["series"], product["size"], product["colour"], *product["traits"]]
-        parts = [part for part in parts if not self.maybe(self.loose)] + [
-            rng.choice(product["talk"]) for _ in range(4) if self.maybe(self.loose)
-        ]
+        shop = random.Random(product["range"] + manner("wording"))
+        code = product["code"].replace("-", "").replace("/", "") if manner("hyphen") < 0.5 else product["code"]
+        if shop.random() < self.loose / 2:
+            code = shop.choice([code[:-1], code + pattern("AA", shop), product["sku"], product["sku"]])
+        code *= shop.random() < self.coded * (1 - self.loose / 3)
+        parts = [part for part in (product["series"], *product["traits"]) if shop.random() > self.loose]
+        parts += [part for part in (product["size"], product["colour"]) if shop.random() > self.loose / 2]
+        parts += [shop.choice(product["talk"]) for _ in range(4) if shop.random() < self.loose]
         kind = " ".join(
-            self.fixed(("synonym", word), self.jargon) if self.maybe(self.loose / 2) else word
+            self.fixed(("synonym", word), self.jargon) if shop.random() < self.loose / 2 else word
             for word in product["kind"].split()
         )
         early = manner("code first") < 0.4
-        name = " ".join([product["brand"], code * early, *parts, kind, code * (not early)])
+        name = " ".join([product["brand"], code * early, *parts, kind, code * (not early or shop.random() < 0.4)])
         length = manner("talk")
+        writer = random.Random(product["range"]) if shop.random() < self.copied else shop
         talk = [
-            word if self.maybe(1 - self.loose) else self.jargon()
-            for word in product["talk"]
-            if self.maybe(0.15 + length)
+            writer.choice(product["talk"]) if writer.random() < 0.8 else self.words.word(writer.randrange(1500))
+            for _ in range(int(3 + 40 * length))
         ]
-        price = product["price"] * (1 if manner("list price") < 0.4 else rng.gauss(1, 0.12))
+        price = product["price"] * (1 if manner("list price") < 0.4 else self.rng.gauss(1, 0.12))
         row = {"name": name, "description": " ".join([name * (length > 0.5), *talk]), "brand": product["brand"]}
         return row | {"price": f"{abs(price):.2f}", "model": code, "kind": kind}
 
@@ -286,7 +332,8 @@ class Products(Domain):
 class Papers(Domain):
     """Citations. One group writes on one subject, and publishes a title again in a journal."""
 
-    core = ("title", "authors")
+    core = ("title", "authors", "year")
+    stable = {"year": 0.1, "venue": 0.3, "pages": 0.2}
 
     def prepare(self) -> None:
         rng = self.rng
@@ -294,12 +341,13 @@ class Papers(Domain):
         self.people = Words(rng, int(self.entities * log_uniform(rng, 0.3, 6)) + 10, rng.uniform(0.5, 1.2))
         self.venues, self.again = Words(rng, int(log_uniform(rng, 4, 300)), 0.8), rng.choice([0.03, 0.1, 0.3])
         self.loose, self.span = rng.choice([0, 0, 0.05, 0.2]), rng.choice([8, 15, 40])
+        self.columns, self.slips = rng.choice([0, 0.005, 0.02]), rng.choice([0.1, 0.3, 1])
 
     def family(self) -> list[dict]:
         rng, papers = self.rng, []
         team, title = self.people(rng.choice([1, 2, 2, 3, 3, 4, 6])).split(), self.phrase(3, 10).split()
-        if self.maybe(0.02):
-            title = self.fixed(("column", rng.randrange(4)), lambda: self.phrase(1, 3)).split()
+        if self.maybe(self.columns):
+            return self.regular_column()
         year = 1980 + rng.randrange(self.span)
         for _ in self.members():
             paper = {
@@ -326,6 +374,18 @@ class Papers(Domain):
                 }
             )
         return papers
+
+    def regular_column(self) -> list[dict]:
+        """One title and editor, year after year."""
+        rng, editor = self.rng, self.people()
+        base = {"title": self.phrase(1, 4).split(), "venue": self.venues.word(0), "town": self.towns()}
+        guests, years = rng.choice([0, 0, 3]), rng.sample(range(self.span), min(self.span, rng.randint(3, 14)))
+        return [
+            base
+            | {"authors": [editor if self.maybe(0.8) else self.people(), *self.people(rng.randint(0, guests)).split()]}
+            | {"year": 1980 + year, "pages": f"{rng.randint(1, 5)}-{rng.randint(6, 9)}", "volume": str(year + 1)}
+            for year in years
+        ]
 
     def write(self, paper: dict, manner: Manner) -> dict:
         rng, style = self.rng, manner("names")
@@ -522,4 +582,19 @@ class Anything(Domain):
         }
 
 
-DOMAINS = (People, People, People, Sites, Sites, Products, Products, Papers, Papers, Works, Places, Bodies, Anything)
+DOMAINS = (
+    People,
+    People,
+    People,
+    Sites,
+    Sites,
+    Firms,
+    Products,
+    Products,
+    Papers,
+    Papers,
+    Works,
+    Places,
+    Bodies,
+    Anything,
+)

@@ -8,21 +8,8 @@ import polars as pl
 from made_up_tables.domains import DOMAINS, Domain
 from made_up_tables.language import log_uniform, mistype, pattern
 
-SHAPES = (
-    "unique",
-    "rare",
-    "rare",
-    "some",
-    "some",
-    "many",
-    "many",
-    "skewed",
-    "skewed",
-    "pairs",
-    "linked",
-    "linked",
-    "linked",
-)
+#: How often each shape of table comes. `pairs` and `linked` are sources without duplicates, untold and told.
+SHAPES = {"unique": 3, "rare": 4, "some": 4, "many": 3, "skewed": 3, "few": 0.5, "pairs": 3, "linked": 5}
 
 
 @dataclass(frozen=True)
@@ -40,14 +27,14 @@ class MadeUp:
 def made_up(seed: int, size: int | None = None, domain: type[Domain] | None = None, shape: str | None = None) -> MadeUp:
     rng = random.Random(seed)
     size = size or int(log_uniform(rng, 10, 200) if rng.random() < 0.2 else log_uniform(rng, 200, 4000))
-    shape = shape or rng.choice(SHAPES)
+    shape = shape or rng.choices(list(SHAPES), list(SHAPES.values()))[0]
     plan = _sources_of_entities(rng, shape, size)
     world = (domain or rng.choice(DOMAINS))(rng, len(plan))
     names = list(world.write(world.family()[0], lambda _: 0.5))
     share = rng.choice([0.3, 0.5, 0.7, 0.9])
     columns = [name for name in names if name in world.core or rng.random() < share]
     scribe = Scribe(
-        rng, world, columns, steady=rng.choice([0.7, 0.95, 1.0] if shape in ("linked", "pairs") else [0, 0.5, 0.9])
+        rng, world, columns, steady=rng.choice([0.7, 0.95, 1.0] if shape in ("linked", "pairs") else [0, 0.5, 0.9, 1.0])
     )
     rows = []
     for entity, (thing, sources) in enumerate(zip(_things(world, columns), plan, strict=False)):
@@ -59,17 +46,20 @@ def made_up(seed: int, size: int | None = None, domain: type[Domain] | None = No
     frame = pl.DataFrame(rows, schema=dict.fromkeys([*columns, "source"], pl.String) | {"entity": pl.Int64})
     if rng.random() < 0.08:
         frame = frame.select("source", "entity", record=pl.concat_str(columns, separator=" ", ignore_nulls=True))
-    elif rng.random() < 0.1:  # a column that identifies the row and not the entity
-        frame = frame.with_columns(noise=pl.Series([pattern(rng.choice(["A99A999", "2021-09-19"]), rng) for _ in rows]))
+    elif rng.random() < 0.15:  # columns that describe the row and not the entity
+        for shape_of_value in rng.sample(["A99A999", "2021-09-19", "99.99", "A"], rng.randint(1, 3)):
+            frame = frame.with_columns(pl.Series(shape_of_value, [pattern(shape_of_value, rng) for _ in rows]))
+    elif rng.random() < 0.1:
+        frame = frame.with_columns(origin=pl.col("source").replace({"0": "web"}) + "shop")
     return MadeUp(frame, type(world).__name__, shape)
 
 
 def _sources_of_entities(rng: random.Random, shape: str, size: int) -> list[list[int]]:
     """For each entity, the source of each of its references."""
-    sources = rng.choice([2, 2, 2, 3, 5]) if shape in ("linked", "pairs") else rng.choice([1, 3, 8])
+    sources = rng.choice([2, 2, 2, 3, 5]) if shape in ("linked", "pairs") else rng.choice([1, 2, 4, 8])
     overlap = rng.choice([0, 0.05, 0.2, 0.5, 0.7, 0.9, 1, 1] if shape == "linked" else [0.3, 0.7, 1])
     rate, more, mean = log_uniform(rng, 0.005, 0.12), rng.uniform(0.2, 0.7), log_uniform(rng, 3, 30)
-    tail, lopsided, plan = rng.uniform(0.7, 1.6), rng.random() < 0.3, []
+    tail, lopsided, whole, plan = rng.uniform(0.7, 1.6), rng.random() < 0.3, size, []
     while size > 0:
         if shape in ("linked", "pairs"):
             held = [source for source in range(sources) if sources == 2 or rng.random() < 0.75]
@@ -80,6 +70,8 @@ def _sources_of_entities(rng: random.Random, shape: str, size: int) -> list[list
                 count += 1
             if shape == "many":
                 count = max(1, int(rng.gammavariate(3, mean / 3)))
+            elif shape == "few":
+                count = min(1 + int(whole * rng.random() ** 2 / 3), 400)
             elif shape == "skewed":
                 count = min(int(1 + mean / 4 * (rng.paretovariate(tail) - 1)), 1 + size // 4, 300)
             held = [rng.randrange(sources) for _ in range(count)]
@@ -117,10 +109,12 @@ class Scribe:
                 blanks * rng.random() * 0.15 if core else rng.choice([blanks * rng.random(), blanks, rng.random() ** 3])
             )
             short = name not in ("title", "name", "description", "authors", "lat", "lon")
-            self.rates[name] = (
-                blank,
-                *(rate * rng.uniform(0.2, 1.6) for rate in (typos, wrong * (1 if short else 0.1), wording)),
-            )
+            faults = typos * world.slips, wrong * world.stable.get(name, 1 if short else 0.1), wording
+            self.rates[name] = (blank, *(rate * rng.uniform(0.2, 1.6) for rate in faults))
+        patchy = rng.choice([0, 0, 0.5]) * (steady > 0.5)
+        self.absent = {
+            (at, name) for at in range(8) for name in columns if name not in world.core and rng.random() < patchy
+        }
         self.shifts, self.copying = rng.choice([0, 0, 0, 0.02, 0.1, 0.4]), rng.choice([0, 0.2, 0.6])
         self.manners: dict = {}
         self.earlier: list[dict] = []
@@ -142,7 +136,8 @@ class Scribe:
             if rows and self.steady < 0.7 and rng.random() < self.copying:
                 model = rng.choice(rows)
                 row = {name: model[name] if model[name] and rng.random() < 0.8 else row[name] for name in self.columns}
-            rows.append(self.shifted({name: self.spoiled(name, row[name]) for name in self.columns}))
+            row = {name: self.spoiled(name, row[name]) for name in self.columns}
+            rows.append(self.shifted({name: None if (source, name) in self.absent else row[name] for name in row}))
         return rows
 
     def spoiled(self, name: str, value: str) -> str | None:
@@ -159,7 +154,7 @@ class Scribe:
                 ["".join(words[at : at + 2])], [self.world.words(), *words[at : at + 2]], words[at : at + 1],
             ][fault]  # fmt: skip
         value = " ".join(words)
-        while rng.random() < typo and name not in ("lat", "lon", "price"):
+        while rng.random() < typo and name not in ("lat", "lon", "price") and (name != "year" or rng.random() < 0.2):
             value = mistype(value, rng)
         return value or None
 

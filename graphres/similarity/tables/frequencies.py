@@ -86,7 +86,7 @@ def list_trigrams(letters: Ints, cells: Any, seen: Ints, stamp: int, found: Ints
             continue
         older = old = 0
         for at in range(start, end + 1):
-            letter = np.int64(letters[at]) if at < end else 0
+            letter: Any = np.int64(letters[at]) if at < end else 0
             symbol = letter - 96 if 96 < letter < 123 else letter - 21 if 47 < letter < 58 else letter % 41
             trigram = (older * 41 + old) * 41 + symbol
             if at > start and seen[trigram] != stamp:

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 
 from graphres.arrays import Ints
+from graphres.similarity.tables.frequencies import slot_of
 from graphres.similarity.tables.records import split, workspace
 
 GROUPS = """
@@ -26,11 +27,15 @@ josef sepp, aleksandr sanya, dmitriy dima, mikhail misha, vladimir volodya vova,
 
 
 @cache
-def nickname_table() -> Ints:
-    """uint64 (2, names): the sorted hashes of the names, and their groups."""
+def nickname_table() -> tuple[Ints, Ints]:
+    """A hash table with linear probing: each slot's word hash, and its group from 1, or 0 where it is empty."""
+    hashes, groups = np.zeros(4096, np.uint64), np.zeros(4096, np.int64)
     letters, words, cells = workspace(1)
-    rows = []
     for group, names in enumerate(GROUPS.split(","), 1):
         text = np.frombuffer(" ".join(names.split()).encode() + b"\t", np.uint8).copy()
-        rows += [(value, group) for value in words["hash"][: split(text, 0, letters, words, cells)]]
-    return np.array(sorted(rows), np.uint64).T.copy()
+        for value in words["hash"][: split(text, 0, letters, words, cells)]:
+            slot = slot_of(value, len(groups))
+            while groups[slot]:
+                slot = (slot + 1) % len(groups)
+            hashes[slot], groups[slot] = value, group
+    return hashes, groups

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from graphres.arrays import Ints, kernel
+from graphres.similarity.tables.frequencies import slot_of
 
 #: The longest runs of letters that are compared by edit distance.
 LONGEST = 48
@@ -117,13 +118,29 @@ def _spelled_by_initials(letters: Ints, word: Any, other_letters: Ints, others: 
 
 
 @kernel
+def _nickname_group(value: Any, nicknames: Ints, groups: Ints) -> int:
+    slot = slot_of(value, len(groups))
+    while groups[slot] and nicknames[slot] != value:
+        slot = (slot + 1) & (len(groups) - 1)
+    return groups[slot]
+
+
+@kernel
 def match_similar(
-    a_letters: Ints, a: Any, a_count: int, b_letters: Ints, b: Any, b_count: int, masks: Ints, nicknames: Ints
+    a_letters: Ints,
+    a: Any,
+    a_count: int,
+    b_letters: Ints,
+    b: Any,
+    b_count: int,
+    masks: Ints,
+    nicknames: Ints,
+    groups: Ints,
 ) -> tuple[float, float]:
     """Match misspellings and nicknames.
 
-    Returns the weight of the likenesses that may be no slip: the commonness of the rarer of two similar words, since
-    a misspelling is rare, and the likeness of the closest two codes that differ.
+    Returns two signs that a likeness is no slip: the least weight of the rarer of two similar words, since a
+    misspelling is rare, and the likeness of the closest two codes that differ.
     """
     established, near_code = 99.0, 0.0
     for i in range(a_count):
@@ -131,8 +148,7 @@ def match_similar(
         length = word.end - word.start
         if word.match > 0.95 or length < 3:
             continue
-        place = min(np.searchsorted(nicknames[0], word.hash), nicknames.shape[1] - 1)
-        has_nickname = nicknames[0, place] == word.hash
+        group = 0 if word.digits else _nickname_group(word.hash, nicknames, groups)
         for j in range(b_count):
             other = b[j]
             near = other.field == word.field
@@ -146,9 +162,7 @@ def match_similar(
                     near_code = max(near_code, likeness)
                 if likeness:
                     established = min(established, max(word.weight, other.weight))
-            if has_nickname:
-                partner = min(np.searchsorted(nicknames[0], other.hash), nicknames.shape[1] - 1)
-                if nicknames[0, partner] == other.hash and nicknames[1, partner] == nicknames[1, place]:
-                    likeness = 0.85
+            if group and group == _nickname_group(other.hash, nicknames, groups):
+                likeness = 0.85
             word.match, other.match = max(word.match, likeness), max(other.match, likeness)
     return established, near_code

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from graphres.arrays import Bools, Floats, Ints, distinct, kernel
-from graphres.similarity.tables.comparison import FIELD_MEASURES, TRIGRAM_COSINE, UNIT, WORD_COSINE, Comparisons
+from graphres.similarity.tables.comparison import UNIT, Comparisons
+from graphres.similarity.tables.measures import CONFLICT_SHARE, TRIGRAM_COSINE, WORD_COSINE
 
 #: Features of each end of a pair, and of the pair in all.
 END, CONTEXT = 8, 24
@@ -57,7 +58,7 @@ class Context:
         overlap = np.bincount(sources, best) / (np.bincount(sources) + 2)
         step = len(graph.left) // 100_000 + 1
         share = (self.probability / (1 + mass[graph.left] + mass[graph.right]))[::step]
-        typical = comparisons.measures[::step, [TRIGRAM_COSINE, WORD_COSINE, FIELD_MEASURES + 5]] / UNIT
+        typical = comparisons.measures[::step, [TRIGRAM_COSINE, WORD_COSINE, CONFLICT_SHARE]] / UNIT
         means = ((share[:, None] * typical).sum(axis=0) + [0.07, 0.07, 0.02]) / (share.sum() + 0.1)
         return np.array(
             [

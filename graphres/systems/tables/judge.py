@@ -14,7 +14,8 @@ import numpy as np
 
 from graphres.arrays import Bools, Floats, Ints, Plain, pair_codes, pair_ends
 from graphres.clustering.components import components
-from graphres.similarity.tables.comparison import MEASURES, TRIGRAM_COSINE, UNIT, WORD_COSINE, Comparisons
+from graphres.similarity.tables.comparison import UNIT, Comparisons
+from graphres.similarity.tables.measures import MEASURES, TRIGRAM_COSINE, WORD_COSINE
 from graphres.similarity.tables.table import Table
 from graphres.systems.tables.context import CONTEXT, Context, Graph, two_steps_apart
 from graphres.systems.tables.field_weights import WEIGHTS, fit_weights, weigh_fields
@@ -22,7 +23,7 @@ from graphres.workers import threaded
 
 ROUNDS, LAYERS = 3, 3
 #: After the first round, pairs below these log odds are dropped.
-HOPELESS = -7.0
+HOPELESS = -8.0
 #: Field weights are fitted on at most this many candidates and random pairs.
 SAMPLE, RANDOM = 40_000, 10_000
 #: About this many pairs are added after the first round, two to six for a reference.
