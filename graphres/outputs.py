@@ -6,8 +6,9 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
-from typing import BinaryIO, Literal
+from typing import Any, BinaryIO, Literal
 
 import polars as pl
 
@@ -82,16 +83,16 @@ def write_table(frame: pl.DataFrame, path: Place) -> None:
             if suffix == ".parquet":
                 frame.write_parquet(file)
             elif suffix == ".xlsx":
-                _write_sheet(_flat(frame), file, path)
+                _write_sheet(flat(frame), file, path)
             elif suffix in (".csv", ".tsv"):
-                _flat(frame).write_csv(file, separator="," if suffix == ".csv" else "\t", compression=compression)
+                flat(frame).write_csv(file, separator="," if suffix == ".csv" else "\t", compression=compression)
             else:
                 frame.write_ndjson(file, compression=compression)
         except pl.exceptions.ComputeError as error:
             raise OSError(str(error)) from None
 
 
-def _flat(frame: pl.DataFrame) -> pl.DataFrame:
+def flat(frame: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame([_as_json(column) if column.dtype.is_nested() else column for column in frame])
 
 
@@ -104,30 +105,33 @@ def _write_sheet(frame: pl.DataFrame, file: BinaryIO, path: Place) -> None:
     import xlsxwriter
 
     _check_sheet(frame, path)
+    options = {"constant_memory": True, "use_zip64": True, "nan_inf_to_errors": True}
     try:
-        with xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True, "nan_inf_to_errors": True}) as book:
-            sheet = book.add_worksheet()
-            sheet.freeze_panes(1, 0)
-            # The text format keeps `=1+1` and `007` as they are even when someone edits the cell.
-            text, bold = book.add_format({"num_format": "@"}), book.add_format({"num_format": "@", "bold": True})
-            for at, name in enumerate(frame.columns):
-                sheet.write_string(0, at, name, bold)
-            for row, cells in enumerate(frame.iter_rows(), 1):
-                for at, cell in enumerate(cells):
-                    if isinstance(cell, int | float):
-                        sheet.write(row, at, cell)
-                    elif cell is not None:
-                        sheet.write_string(row, at, str(cell), text)
+        with tempfile.TemporaryDirectory() as scratch, xlsxwriter.Workbook(file, options | {"tmpdir": scratch}) as book:
+            _fill(book, frame)
     except xlsxwriter.exceptions.FileCreateError as error:
         raise OSError(str(error)) from None
+
+
+def _fill(book: Any, frame: pl.DataFrame) -> None:
+    sheet = book.add_worksheet()
+    sheet.freeze_panes(1, 0)
+    # The text format keeps `=1+1` and `007` as they are even when someone edits the cell.
+    text = book.add_format({"num_format": "@"})
+    for row, cells in enumerate(chain([frame.columns], frame.iter_rows())):
+        for at, cell in enumerate(cells):
+            if isinstance(cell, int | float):
+                sheet.write(row, at, cell)
+            elif cell is not None:
+                sheet.write_string(row, at, str(cell), text)
 
 
 def _check_sheet(frame: pl.DataFrame, path: Place) -> None:
     if frame.width > EXCEL_COLUMNS:
         raise _past_excel(path, f"{frame.width:,} columns", EXCEL_COLUMNS)
     for column in frame:
-        lengths = column.str.len_chars() if column.dtype == pl.String else pl.Series([0])
-        longest = max(len(column.name), lengths.max() or 0)  # type: ignore[type-var]
+        lengths = column.cast(pl.String).str.len_chars().fill_null(0).to_numpy()
+        longest = lengths.max(initial=len(column.name))
         if longest > EXCEL_CHARACTERS:
             raise _past_excel(path, f"a cell of {longest:,} characters in {column.name[:60]!r}", EXCEL_CHARACTERS)
 

@@ -1,6 +1,7 @@
 """Settings as a TOML file. Its keys are the fields of `Settings`, so a new field needs nothing here."""
 
 import os
+import re
 import tomllib
 from contextlib import suppress
 from dataclasses import asdict, fields
@@ -62,7 +63,9 @@ def write_settings(settings: Settings, path: str | os.PathLike[str]) -> None:
 
 def _parsed(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(b"\n".join(read_utf8(path).splitlines()).decode())
+        text = b"\n".join(read_utf8(path).splitlines()).decode()
+        # A decimal comma can mean nothing else in TOML.
+        return tomllib.loads(re.sub(r"(?m)^(\s*[\w-]+\s*=\s*\d+),(?=\d)", r"\1.", text))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
 

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -14,53 +15,78 @@ from graphres.inputs import headers, limits
 from graphres.inputs.text import read_utf8
 
 SEPARATORS = [",", ";", "\t", "|"]
+#: For a table of one column: a control character that text does not hold.
+NO_SEPARATOR = "\x1f"
 SAMPLE_BYTES = 2**15
 SAMPLE_LINES = 60
+PIECE_BYTES = 2**22
 
 
 def read_delimited(path: Path) -> pl.DataFrame:
-    data, origin = read_utf8(path), str(path)
-    separator = _separator(data)
-    if not _is_regular(data, separator):
-        data = _regular(data, separator, origin)
+    data = read_utf8(path)
+    return _read(data, _separator(data), str(path))
+
+
+def _read(given: bytes, separator: str, origin: str) -> pl.DataFrame:
+    data = given if _is_regular(given, separator) else _regular(given, separator, origin)
     top = list(islice(_rows(data, separator, origin), headers.TOP_ROWS))
+    if separator != NO_SEPARATOR and _is_one_column(top):
+        return _read(given, NO_SEPARATOR, origin)
     last_line, header = top[headers.header_row([row for _, row in top], origin)]
-    limits.check_shape(data.count(b"\n"), len(header), origin)
-
-    def body(cut_long_rows: bool) -> pl.DataFrame:
-        return pl.read_csv(
-            data,
-            has_header=False,
-            separator=separator,
-            skip_lines=top_lines,
-            schema={str(at): pl.String for at in range(len(header))},
-            truncate_ragged_lines=cut_long_rows,
-        ).slice(1)
-
-    # Polars takes the table's width from its first line, so it starts at the header.
-    top_lines = last_line - 1 - sum(name.count("\n") for name in header)
+    limits.check_shape(data.count(b"\n"), len(header), origin, len(data))
+    parse = partial(
+        pl.read_csv,
+        data,
+        has_header=False,
+        separator=separator,
+        # Polars takes the table's width from its first line, so it starts at the header.
+        skip_lines=last_line - 1 - sum(name.count("\n") for name in header),
+        schema={str(at): pl.String for at in range(len(header))},
+    )
     try:
-        rows = body(cut_long_rows=False)
+        rows = parse(truncate_ragged_lines=False)
     except pl.exceptions.ComputeError:
         _refuse_long_rows(data, separator, last_line, len(header), origin)
-        rows = body(cut_long_rows=True)
-    return headers.named(headers.without_empty_rows(rows), header)
+        rows = parse(truncate_ragged_lines=True)
+    return headers.named(headers.without_empty_rows(rows.slice(1)), header)
 
 
 def _separator(data: bytes) -> str:
     from clevercsv import Detector
 
-    lines = [line for line in data[:SAMPLE_BYTES].splitlines() if line.strip()][:SAMPLE_LINES]
-    dialect = Detector().detect(b"\n".join(lines).decode(errors="ignore"), delimiters=SEPARATORS)
-    return (dialect and dialect.delimiter) or ","
+    start = data[:SAMPLE_BYTES].replace(b"\0", b"").decode(errors="ignore")
+    lines = [line for line in re.split(r"[\r\n]+", start) if line.strip()][:SAMPLE_LINES]
+    # A column of `a|b|c` is on every line but the header.
+    offered = [separator for separator in SEPARATORS if all(separator in line for line in lines)] or SEPARATORS
+    dialect = Detector().detect("\n".join(lines), delimiters=offered)
+    return dialect.delimiter if dialect and dialect.delimiter in offered else offered[0]
+
+
+def _is_one_column(top: list[tuple[int, list[str]]]) -> bool:
+    """Whether a lone cell at the top is the header of lines such as `Smith, John`, and not a title."""
+    if not top or len(top[0][1]) > 1:
+        return False
+    rows = [row for _, row in top[1:]]
+    if 2 * sum(len(row) == 1 for row in rows[len(rows) // 2 :]) >= len(rows[len(rows) // 2 :]):
+        return True
+    has_gap = top[1][0] > top[0][0] + 1
+    return not has_gap and next(row for row in rows if len(row) > 1)[1].startswith(" ")
 
 
 def _is_regular(data: bytes, separator: str) -> bool:
     """Whether quotes and line ends are as in RFC 4180. Polars misreads others, and not always with an error."""
-    if b'"' not in data and b"\r" not in data:
-        return True
     cell = rf'(?:"(?:[^"]|"")*"|[^"\r\n{separator}]*)'
-    return bool(pl.Series([data]).cast(pl.String).str.contains(rf"\A(?:{cell}(?:[\n{separator}]|\r\n))*{cell}\z")[0])
+    regular = rf"\A(?:{cell}(?:[\n{separator}]|\r\n))*{cell}\z"
+    start, opening = 0, b""
+    # A piece at a time, to spare a copy of the file. A quoted cell that a cut divides is closed and opened again.
+    while start < len(data):
+        end = data.find(b"\n", start + PIECE_BYTES) + 1 or len(data)
+        piece, start = opening + data[start:end], end
+        if b'"' in piece or b"\r" in piece:
+            opening = b'"' if end < len(data) and piece.count(b'"') % 2 else b""
+            if not pl.Series([piece + opening]).cast(pl.String).str.contains(regular)[0]:
+                return False
+    return True
 
 
 def _regular(data: bytes, separator: str, origin: str) -> bytes:

@@ -13,13 +13,16 @@ from graphres.inputs.values import LIST
 
 
 def read_parquet(path: Path) -> pl.DataFrame:
+    size = path.stat().st_size
     try:
         scan = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
-        limits.check_shape(scan.select(pl.len()).collect().item(), len(scan.collect_schema()), str(path))
+        limits.check_shape(scan.select(pl.len()).collect().item(), len(scan.collect_schema()), str(path), size)
         frame = scan.collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError(f"{path} cannot be read as Parquet: {str(error).splitlines()[0]}.") from None
-    return from_polars(frame, str(path))
+    table = from_polars(frame, str(path))
+    limits.check_unpacked(sum(int(limits.cell_bytes(column).sum()) for column in table), size, str(path))
+    return table
 
 
 def from_polars(frame: pl.DataFrame, origin: str) -> pl.DataFrame:
@@ -30,7 +33,7 @@ def from_pandas(frame: Any, origin: str) -> pl.DataFrame:
     """Goes through numpy and Python objects, because polars' own conversion needs pyarrow."""
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
-    columns = []
+    columns: list[pl.Series] = []
     for name, column in frame.items():
         values = column.to_numpy()
         if values.dtype.kind in "iufb" and not hasattr(column.dtype, "na_value") or values.dtype.kind == "M":

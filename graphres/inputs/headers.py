@@ -1,7 +1,10 @@
 """Column names: which row holds them, and how they are matched."""
 
+import re
 import unicodedata
 from collections.abc import Container, Iterable, Sequence
+from functools import lru_cache
+from statistics import median_low
 
 import polars as pl
 
@@ -10,6 +13,8 @@ from graphres.errors import InputError
 
 #: The header is among this many rows from the top, empty ones not counted.
 TOP_ROWS = 30
+#: An e-mail address, a date and a long number.
+NEVER_NAMES = (r"[^@\s]{1,64}@[\w-]+\.[\w.-]+", r"\d{1,4}[-./]\d\d?[-./]\d{1,4}", r"\d{5,}")
 
 Row = Sequence[str | None]
 
@@ -20,10 +25,15 @@ def folded(name: str) -> str:
 
 
 def find(columns: Iterable[str], *names: str) -> str | None:
-    """The column that has the first of these names. An exact spelling beats one that differs in case or spaces."""
-    spellings = {column: column for column in columns}
-    loose = {folded(column): column for column in reversed(spellings)}
-    return next((found for name in names if (found := spellings.get(name) or loose.get(folded(name)))), None)
+    """The column that has the first of these names. `First Name` is `first_name`, unless a column is spelled so."""
+    exact = {column: column for column in columns}
+    loose = {_loose(column): column for column in reversed(exact)}
+    return next((found for name in names if (found := exact.get(name) or loose.get(_loose(name)))), None)
+
+
+@lru_cache(maxsize=8192)
+def _loose(name: str) -> str:
+    return re.sub(r"(?<=\w)[ -](?=\w)", "_", folded(name))
 
 
 def unused(name: str, taken: Container[str]) -> str:
@@ -45,17 +55,37 @@ def is_filled(cell: str | None) -> bool:
 
 
 def header_row(top: Sequence[Row], origin: str) -> int:
-    """The first of these non-empty rows that reaches over more than half of the table. Rows above it are a title."""
+    """The first of these non-empty rows that names more than half of the columns. Rows above it are a title."""
     if not top:
         raise InputError(f"{origin} is empty.")
     filled = [[at for at, cell in enumerate(row) if is_filled(cell)] for row in top]
     margin = min(cells[0] for cells in filled)
-    reaches = [cells[-1] + 1 - margin for cells in filled]
-    usual = sorted(reaches)[len(reaches) * 3 // 4]
-    header = next(row for row, reach in enumerate(reaches) if 2 * reach > usual)
+    width = median_low(cells[-1] + 1 - margin for cells in filled[len(top) // 2 :])
+    # The first column counts as named even when it is not: pandas and R put their row numbers there.
+    counts = [len({margin, *cells}) for cells in filled]
+    header = next((row for row, count in enumerate(counts) if 2 * count > width), 0)
+    if header + 2 < len(top) and counts[header] < counts[header + 1]:
+        # Names of groups of columns, or a line such as "Printed, 2 May", with the real names below.
+        header += not _has_number(top[header + 1]) and all(map(_has_number, top[header + 2 :]))
+    if header + 1 < len(top):
+        _refuse_values(top[header], top[header + 1], origin)
     if header:
         progress.say(f"{origin}: skipped the title {listed([top[0][filled[0][0]] or ''])} above the header.")
     return header
+
+
+def _has_number(row: Row) -> bool:
+    return any((cell or "").strip()[:1].isdigit() for cell in row)
+
+
+def _refuse_values(header: Row, below: Row, origin: str) -> None:
+    """A first record that was taken for the header would be lost."""
+    for name, value in zip(header, below, strict=False):
+        if any(all(re.fullmatch(shape, (cell or "").strip()) for cell in (name, value)) for shape in NEVER_NAMES):
+            raise InputError(
+                f"{origin} seems to have no header: {listed([name or ''])} is a value. "
+                "Start with a row that names every column."
+            )
 
 
 def named(body: pl.DataFrame, header: Row) -> pl.DataFrame:

@@ -10,8 +10,9 @@ LINE_BYTES = 64 * MIB
 FILE_BYTES = 4096 * MIB
 COLUMNS = 2_000
 CELLS = 500_000_000
-#: A sheet is held as a full rectangle, however few of its cells are filled.
-SHEET_CELLS = 30_000_000
+#: A table is held as a full rectangle, however few of its cells are filled. So a small file may not span too many.
+CELLS_IN_ANY_FILE = 30_000_000
+CELLS_PER_BYTE = 5
 NESTING = 32
 #: Real tables shrink 3 to 30 times. Up to `ALWAYS_UNPACKED`, any ratio is harmless.
 EXPANSION = 100
@@ -35,11 +36,14 @@ def check_lines(data: bytes, origin: str) -> None:
             raise InputError(f"{origin} has a line longer than the limit of {LINE_BYTES // MIB} MiB.")
 
 
-def check_shape(rows: int, columns: int, origin: str, cells: int = CELLS) -> None:
+def check_shape(rows: int, columns: int, origin: str, file_bytes: int = FILE_BYTES) -> None:
+    cells = min(CELLS, max(CELLS_IN_ANY_FILE, CELLS_PER_BYTE * file_bytes))
     if columns > COLUMNS:
         raise InputError(f"{origin} has {columns:,} columns, and the limit is {COLUMNS:,}.")
     if rows * columns > cells:
-        raise InputError(f"{origin} spans {rows:,} rows of {columns:,} columns, and the limit is {cells:,} cells.")
+        raise InputError(
+            f"{origin} spans {rows:,} rows of {columns:,} columns, and the limit for its size is {cells:,} cells."
+        )
 
 
 def check_nesting(depth: int, origin: str) -> None:
@@ -51,10 +55,15 @@ def too_deep(origin: str) -> InputError:
     return InputError(f"{origin} has values nested deeper than the limit of {NESTING} levels.")
 
 
+def cell_bytes(column: pl.Series) -> pl.Series:
+    if column.dtype == pl.String:
+        return column.str.len_bytes().cast(pl.Int64)
+    return column.list.eval(pl.element().str.len_bytes().cast(pl.Int64)).list.sum()
+
+
 def check_cells(table: pl.DataFrame, origin: str) -> None:
     for column in table:
-        sizes = (column if column.dtype == pl.String else column.list.join("")).str.len_bytes()
-        if len(over := (sizes > CELL_BYTES).arg_true()):
+        if len(over := (cell_bytes(column) > CELL_BYTES).arg_true()):
             raise InputError(
                 f"{origin}, record {over[0] + 1:,}: the cell in column {column.name!r} is larger than the limit of "
                 f"{CELL_BYTES // MIB} MiB."

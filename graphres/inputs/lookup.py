@@ -14,7 +14,7 @@ from graphres.inputs.values import trimmed
 from graphres.references import References
 
 #: Splink's, Zingg's (new and old), dedupe's and our own.
-SOURCE_COLUMNS = ("source_dataset", "z_zsource", "z_source", "source file", "source_file", "source")
+SOURCE_COLUMNS = ("source_dataset", "z_zsource", "z_source", "source_file", "source")
 PAIR_COLUMNS = ("left", "right"), ("left_id", "right_id"), ("id_left", "id_right"), ("id1", "id2"), ("id_1", "id_2")
 YES, NO = ("true", "yes", "y", "1", "1.0", "same", "match"), ("false", "no", "n", "0", "0.0", "different", "distinct")
 UNSURE = ("unsure", "skip", "?")
@@ -24,10 +24,17 @@ def id_names(id_column: str | None) -> Sequence[str]:
     return [*([id_column] if id_column else []), "id", "unique_id"]
 
 
+def is_result(table: pl.DataFrame) -> bool:
+    """Whether the table starts as graphres' own output does. The other columns are then the input's."""
+    return table.columns[:2] == ["id", "entity"]
+
+
 def ids_in(table: pl.DataFrame, group_column: str, id_column: str | None, origin: str) -> dict[str, pl.Series]:
     """The columns `id` and perhaps `source` of a table that puts references in groups."""
     others = [name for name in table.columns if name != group_column]
-    column = find(others, *id_names(id_column)) or (others[0] if len(others) == 1 else None)
+    column = find(others, *id_names(None if is_result(table) else id_column)) or (
+        others[0] if len(others) == 1 else None
+    )
     if column is None:
         raise InputError(f"{origin} has no id column. It has {listed(table.columns)}. Name it with --id.")
     source = find(others, *SOURCE_COLUMNS)
@@ -63,11 +70,14 @@ def positions(table: pl.DataFrame, column: str, references: References, origin: 
     ids, source_column = table[column], "source" if column == "id" else f"{column}_source"
     found = _places(ids, references.keys)
     if references.qualified and references.sources is not None:
+        bare = ids
         if source_column in table.columns:
             sources = _our_sources(table[source_column], references.sources)
             found = _places(qualify(sources, ids), references.keys).fill_null(found)
+            # An id that its own source lacks is a mistake, even if another source has it.
+            bare = ids.set(sources.is_in(references.sources.unique().implode()).fill_null(False), None)
         if found.has_nulls():
-            found = _by_bare_id(ids, found, references.keys, references.sources, origin)
+            found = _by_bare_id(bare, found, references.keys, references.sources, origin)
     if found.has_nulls():
         row = found.is_null().arg_true()[0]
         known = f" Theirs look like {references.keys[0]!r}." if len(references) else ""

@@ -2,8 +2,9 @@
 
 import io
 import json
+import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import polars as pl
 
 from graphres.errors import InputError
 from graphres.inputs import limits
+from graphres.inputs.headers import named
 from graphres.inputs.text import read_utf8
 from graphres.inputs.values import stacked
 
@@ -23,31 +25,38 @@ Cell = str | list[str] | None
 
 
 def read_json_lines(path: Path) -> pl.DataFrame:
-    records, batches = _records(path), []
-    names: dict[str, None] = {}
+    data, origin = read_utf8(path), str(path)
+    records = _records(data, path)
+    batches: list[pl.DataFrame] = []
+    places: dict[str, str] = {}
     while batch := list(islice(records, BATCH)):
-        for record in batch:
-            names.update(dict.fromkeys(record))
-        limits.check_shape(len(batches) * BATCH + len(batch), len(names), str(path))
-        batches.append(pl.DataFrame({name: text_column([row.get(name) for row in batch], str(path)) for name in names}))
-    if not names:
+        for name in dict.fromkeys(chain.from_iterable(batch)):
+            places.setdefault(name, str(len(places)))
+        limits.check_shape(len(batches) * BATCH + len(batch), len(places), origin, len(data))
+        columns = {place: text_column([record.get(name) for record in batch], origin) for name, place in places.items()}
+        batches.append(pl.DataFrame(columns))
+    if not places:
         raise InputError(f"{path} is empty.")
-    return stacked(batches)
+    return named(stacked(batches), text_column(list(places), origin).to_list())
 
 
-def _records(path: Path) -> Iterator[dict[str, Any]]:
-    for number, line in enumerate(io.TextIOWrapper(io.BytesIO(read_utf8(path)), "utf-8"), 1):
-        if not line.strip():
+def _records(data: bytes, path: Path) -> Iterator[dict[str, Any]]:
+    """One object on each line, or else one array of objects."""
+    is_array = re.match(rb"\s*\[\s*\{", data)
+    for number, text in enumerate([data.decode()] if is_array else io.TextIOWrapper(io.BytesIO(data), "utf-8"), 1):
+        if text.isspace():
             continue
         try:
-            record = _DECODER.decode(line)
+            value = _DECODER.decode(text)
         except json.JSONDecodeError as error:
-            raise InputError(f"{path}, line {number:,}: {error.msg}. JSON Lines has one object on each line.") from None
+            line = error.lineno if is_array else number
+            raise InputError(f"{path}, line {line:,}: {error.msg}. JSON Lines has one object on each line.") from None
         except RecursionError:
-            raise limits.too_deep(f"{path}, line {number:,},") from None
-        if not isinstance(record, dict):
-            raise InputError(f"{path}, line {number:,} is not an object. JSON Lines has one object on each line.")
-        yield _flat(record, str(path), 1) if dict in map(type, record.values()) else record
+            raise limits.too_deep(str(path)) from None
+        for record in value if is_array else [value]:
+            if not isinstance(record, dict):
+                raise InputError(f"{path}, line {number:,} is not an object. JSON Lines has one object on each line.")
+            yield _flat(record, str(path), 1) if dict in map(type, record.values()) else record
 
 
 def _flat(record: dict[str, Any], origin: str, depth: int) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
 import polars as pl
 
 from graphres.arrays import Ints
@@ -40,22 +39,23 @@ def read_input(
     if qualified is None and not table.height:
         raise InputError(f"{_origin(parts)} has a header but no records.")
     origins = None if settings.source is None else trimmed(table[settings.source])
-    ids = pl.concat([_ids(part, settings) for part in parts])
+    ids = pl.concat([_ids(part, settings) for part in parts]).rechunk()
     sorted_keys, rows, qualified = _keys(ids, origins, qualified, parts)
 
     documents, bodies = _documents(parts, table, settings)
     id_column = settings.id or find(table.columns, "id")
     is_key = id_column is not None and folded(id_column) == "id" and not qualified and table[id_column].equals(ids)
     kept = [column for column in table if column.name not in bodies and not (is_key and column.name == id_column)]
-    fields = pl.DataFrame(kept)[rows] if kept else pl.DataFrame()
+    # Gathering from one chunk is ten times as fast as from the many that a file is read in.
+    fields = pl.DataFrame([column.rechunk()[rows] for column in kept])
     no_evidence = {id_column, settings.block, settings.source, *settings.ignore}
     references = References(
         keys=sorted_keys.alias("id"),
         fields=fields,
         evidence=tuple(name for name in fields.columns if name not in no_evidence),
         rows=rows,
-        blocks=None if settings.block is None else trimmed(table[settings.block])[rows],
-        sources=None if origins is None else origins[rows],
+        blocks=None if settings.block is None else _blocks(table[settings.block].rechunk())[rows],
+        sources=None if origins is None else origins.rechunk()[rows],
         documents=None if documents is None else documents[rows],
         qualified=qualified,
     )
@@ -75,6 +75,7 @@ def _fitted(parts: list[Part], settings: Settings, qualified: bool | None) -> tu
     if settings.block is None and any(part.files is not None for part in parts):
         settings = replace(settings, block="name")
     joining = qualified is not None
+    source: str | None
     if settings.source is None and (qualified or (len(parts) > 1 and not joining)):
         source = new_source_column(parts)
     else:
@@ -110,10 +111,10 @@ def _keys(
 ) -> tuple[pl.Series, Ints, bool]:
     """The keys in order, the row of each, and whether they had to be SOURCE:ID."""
     names = keys.qualify(sources, ids) if qualified and sources is not None else ids
-    rows = names.arg_sort()
+    rows = keys.order(names)
     ordered = names[rows]
     if not (ordered[1:] == ordered[:-1]).any():
-        return ordered, rows.to_numpy().astype(np.int32), bool(qualified)
+        return ordered, rows, bool(qualified)
     if qualified is None and sources is not None:
         return _keys(ids, sources, True, parts)
     first, second = keys.repeats(names) or (0, 0)
@@ -130,6 +131,11 @@ def _place(parts: list[Part], row: int) -> str:
             break
         row -= part.table.height
     return f"record {row + 1:,} of {part.origin}"
+
+
+def _blocks(column: pl.Series) -> pl.Series:
+    """Values that look the same are one block, however their accents are encoded and their words are spaced."""
+    return trimmed(column).str.replace_all(r"\s{2,}|[^\S ]", " ").str.normalize("NFC")
 
 
 def _documents(parts: list[Part], table: pl.DataFrame, settings: Settings) -> tuple[pl.DataFrame | None, set[str]]:

@@ -47,7 +47,7 @@ def _check_size(path: Path) -> None:
         limits.check_unpacked(sum(part.file_size for part in parts), path.stat().st_size, str(path))
         for part in parts:
             if "worksheets/" in part.filename and part.filename.endswith(".xml"):
-                limits.check_shape(*_extent(archive, part), str(path), limits.SHEET_CELLS)
+                limits.check_shape(*_extent(archive, part), str(path), path.stat().st_size)
 
 
 def _extent(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> tuple[int, int]:

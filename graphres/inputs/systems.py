@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from graphres.arrays import first_of, numbered, pair_codes, pair_ends
+from graphres.arrays import pair_codes, pair_ends
 from graphres.clustering.components import components
 from graphres.errors import InputError
 from graphres.inputs import lookup
@@ -15,7 +15,8 @@ from graphres.references import References
 from graphres.systems.protocol import Proposal
 
 #: Zingg's, dedupe's and Splink's come first, because their files also carry the input's columns.
-CLUSTER_COLUMNS = ("z_cluster", "zingg_id", "cluster id", "cluster_id", "cluster", "entity", "entity_id", "canon_id")
+TOOL_COLUMNS = ("z_cluster", "zingg_id", "cluster_id")
+CLUSTER_COLUMNS = (*TOOL_COLUMNS, "cluster", "entity", "entity_id", "canon_id")
 #: Splink lists every pair that it compared. It takes those from here up for matches...
 LIKELY = 0.5
 #: ...and those below here would only tie unrelated references into one VCS.
@@ -29,18 +30,30 @@ def read_system(source: Source, id_column: str | None = None) -> pl.DataFrame:
     not take for matches, `same` tells which. `id_column` is the references' own, which some tools carry over.
     """
     table, origin = read_table(source), origin_of(source)
-    if pairs := lookup.pairs_in(table, id_column, origin):
+    cluster = "entity" if lookup.is_result(table) else find(table.columns, *TOOL_COLUMNS)
+    if cluster is None and (pairs := lookup.pairs_in(table, id_column, origin)):
         return pl.DataFrame(pairs | _opinions(table, origin))
-    cluster = find(table.columns, *CLUSTER_COLUMNS)
+    cluster = cluster or find(table.columns, *CLUSTER_COLUMNS)
     if cluster is None:
         raise InputError(
             f"{origin} needs the columns id and cluster, or left and right. It has {listed(table.columns)}. "
             "If these are Splink's pairs, name their id column with --id."
         )
     clustering = pl.DataFrame(lookup.ids_in(table, cluster, id_column, origin) | {"cluster": trimmed(table[cluster])})
+    if find(table.columns, "z_cluster") and find(table.columns, "z_score"):
+        return _as_pairs(clustering)
     ids = clustering["id"]
     refuse_repeats(qualify(clustering["source"], ids) if "source" in clustering else ids, origin)
     return clustering
+
+
+def _as_pairs(groups: pl.DataFrame) -> pl.DataFrame:
+    """Zingg's link phase lists a reference again in each group that it is linked in."""
+    ends = {name: suffix for name, suffix in {"id": "", "source": "_source"}.items() if name in groups.columns}
+    return groups.drop_nulls("cluster").select(
+        *(pl.col(name).first().over("cluster").alias("left" + suffix) for name, suffix in ends.items()),
+        *(pl.col(name).alias("right" + suffix) for name, suffix in ends.items()),
+    )
 
 
 def _opinions(table: pl.DataFrame, origin: str) -> dict[str, pl.Series]:
@@ -70,12 +83,13 @@ def as_proposal(name: str, table: pl.DataFrame, references: References, origin: 
     """What `read_system` returned, on these references. One that the table leaves out is a singleton."""
     if "cluster" not in table.columns:
         return _from_pairs(name, table, references, origin)
-    places, groups = lookup.positions(table, "id", references, origin), numbered(table["cluster"])
+    places, groups = lookup.positions(table, "id", references, origin), table["cluster"]
     if np.bincount(places).max(initial=0) > 1:
         refuse_repeats(references.keys[places], origin)
-    clusters = np.arange(len(references))
-    clusters[places[groups >= 0]] = len(references) + groups[groups >= 0]
-    return Proposal({name: first_of(clusters)})
+    members = pl.DataFrame({"place": places, "group": groups}).drop_nulls()
+    clusters = np.arange(len(references), dtype=np.int32)
+    clusters[members["place"]] = members.select(pl.col("place").min().over("group")).to_series()
+    return Proposal({name: clusters})
 
 
 def _from_pairs(name: str, table: pl.DataFrame, references: References, origin: str) -> Proposal:

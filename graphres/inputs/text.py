@@ -24,11 +24,16 @@ def read_utf8(path: Path) -> bytes:
     found = from_bytes(data, steps=1, chunk_size=1, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
     if found is not None and found.encoding != "utf_8":
         data = str(found).encode()
-    if found is None or b"\0" in data:
+    if found is None or _is_binary(data[:4096]):
         raise InputError(f"{path} is not text in UTF-8, Windows-1252, or UTF-16 with a BOM. Save it as UTF-8.")
     if found.encoding == "cp1252":
         progress.say(f"{path} is not UTF-8, so it was read as Windows-1252.")
     return data.removeprefix(codecs.BOM_UTF8)
+
+
+def _is_binary(start: bytes) -> bool:
+    """Fixed-width exports leave a NUL here and there. UTF-16 without its BOM has one in every other byte."""
+    return 5 * start.count(0) > len(start)
 
 
 def _unpacked(path: Path) -> bytes:

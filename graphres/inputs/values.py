@@ -13,7 +13,7 @@ _WRITTEN_LIST = rf"^\[(?:{_STRING}(?:,{_STRING})*)?\]$"
 
 def with_lists(column: pl.Series) -> pl.Series:
     """The column as lists, if all its values are JSON arrays of strings without spaces between them."""
-    if column.dtype != pl.String or not (column.first(ignore_nulls=True) or "").startswith("["):
+    if column.dtype != pl.String or not str(column.first(ignore_nulls=True)).startswith("["):
         return column
     return column.str.json_decode(LIST) if column.str.contains(_WRITTEN_LIST).all() else column
 

@@ -1,0 +1,57 @@
+"""The settings file."""
+
+from dataclasses import fields
+
+import pytest
+
+from graphres.errors import InputError
+from graphres.inputs.config import read_settings, write_settings
+from graphres.settings import Settings
+
+
+def test_every_setting_is_read_back(tmp_path):
+    full = Settings(
+        id="no",
+        block='the "name"',
+        source="from",
+        one_to_one=True,
+        no_duplicates_in=("crm",),
+        ignore=("a", "b"),
+        must_match=("tax",),
+        must_differ=("sex",),
+        mentions="authors",
+        threshold=0.9,
+        method="weighted",
+        topics=str(tmp_path / "topics.jsonl"),
+        columns={"né le": "date", "a.b": "text"},
+        base_systems=(),
+        newest="seen",
+        prefer_sources=("crm", "shop"),
+    )
+    assert all(getattr(full, field.name) != getattr(Settings(), field.name) for field in fields(Settings))
+    for settings in (full, Settings()):
+        write_settings(settings, tmp_path / "settings.toml")
+        assert read_settings(tmp_path / "settings.toml") == settings
+
+
+@pytest.mark.parametrize(("encoding", "end"), [("utf-8-sig", "\r\n"), ("cp1252", "\r"), ("utf-16", "\n")])
+def test_settings_as_people_type_them(tmp_path, encoding, end):
+    lines = ['Must-Match = "numéro"', "threshold = 0,9 # strict", 'topics = "t.csv"', "[Columns]", 'born = "date"']
+    (tmp_path / "settings.toml").write_bytes(end.join(lines).encode(encoding))
+    assert read_settings(tmp_path / "settings.toml") == Settings(
+        must_match=("numéro",), threshold=0.9, topics=str(tmp_path / "t.csv"), columns={"born": "date"}
+    )
+
+
+def test_every_mistake_is_reported_at_once(tmp_path):
+    (tmp_path / "settings.toml").write_text('treshold = 1\none_to_one = "no"\nignore = [1]\ncolumns = {a = 1}\n')
+    with pytest.raises(InputError, match=r"(?s)Did you mean 'threshold'.*true or false.*list of texts.*table of texts"):
+        read_settings(tmp_path / "settings.toml")
+
+
+def test_a_broken_or_missing_file_is_refused(tmp_path):
+    with pytest.raises(InputError, match="Cannot read .*settings.toml"):
+        read_settings(tmp_path / "settings.toml")
+    (tmp_path / "settings.toml").write_text("\nblock = name\n")
+    with pytest.raises(InputError, match="not valid TOML.*line 2"):
+        read_settings(tmp_path / "settings.toml")
