@@ -5,6 +5,7 @@ import os
 import re
 from typing import TYPE_CHECKING
 
+from graphres import progress
 from graphres.errors import GraphresError, InputError
 from graphres.graph.address import Address
 
@@ -35,6 +36,23 @@ def locate(uri: str | None = None) -> Address:
 
 def connect(address: Address) -> "Driver":
     """A driver that has logged in and reached the database. The local server stays up for as long as it is open."""
+    from neo4j.exceptions import DriverError, Neo4jError
+
+    try:
+        return _open_local(address) if address.is_local else _open(address, SECONDS_TO_ANSWER)
+    except (DriverError, Neo4jError, OSError, ValueError) as error:
+        if address.is_local:
+            raise GraphresError(_explain_local(error)) from None
+        raise InputError(_explain(error, address)) from None
+
+
+def is_recent_enough(agent: str) -> bool:
+    """Whether a server that calls itself `agent` will do: Neo4j/5.26.30, Neo4j/5.27-aura, Neo4j/2025.01.0."""
+    version = re.match(r"Neo4j/(\d+)\.(\d+)", agent)
+    return version is not None and tuple(map(int, version.groups())) >= OLDEST_SERVER
+
+
+def _open(address: Address, patience: float) -> "Driver":
     import neo4j
 
     driver = neo4j.GraphDatabase.driver(
@@ -44,32 +62,32 @@ def connect(address: Address) -> "Driver":
         notifications_min_severity="OFF",
     )
     try:
-        _verify(driver, address)
+        with driver.session(database=address.database, connection_acquisition_timeout=patience) as session:
+            agent = session.run("RETURN 1").consume().server.agent
+        if not is_recent_enough(agent):
+            raise InputError(f"The server at {address.uri} is {agent}, and {NEEDED}.")
     except BaseException:
         driver.close()
         raise
     return driver
 
 
-def is_recent_enough(agent: str) -> bool:
-    """Whether a server that calls itself `agent` will do: Neo4j/5.26.30, Neo4j/5.27-aura, Neo4j/2025.01.0."""
-    version = re.match(r"Neo4j/(\d+)\.(\d+)", agent)
-    return version is not None and tuple(map(int, version.groups())) >= OLDEST_SERVER
+def _open_local(address: Address) -> "Driver":
+    """After a failed write, as on a full disk, Neo4j keeps running but refuses all work until it is restarted."""
+    from neo4j.exceptions import DatabaseError, DatabaseUnavailable
 
+    from graphres.graph.server import control
 
-def _verify(driver: "Driver", address: Address) -> None:
-    from neo4j.exceptions import DriverError, Neo4jError
-
-    patience = SECONDS_TO_ANSWER_LOCALLY if address.is_local else SECONDS_TO_ANSWER
+    # Known beforehand, so that two commands that both fail do not stop each other's new server.
+    server = control.status()
     try:
-        with driver.session(database=address.database, connection_acquisition_timeout=patience) as session:
-            agent = session.run("RETURN 1").consume().server.agent
-    except (DriverError, Neo4jError, OSError, ValueError) as error:
-        if address.is_local:
-            raise GraphresError(_explain_local(error)) from None
-        raise InputError(_explain(error, address)) from None
-    if not is_recent_enough(agent):
-        raise InputError(f"The server at {address.uri} is {agent}, and {NEEDED}.")
+        return _open(address, SECONDS_TO_ANSWER_LOCALLY)
+    except (DatabaseError, DatabaseUnavailable):
+        if server.address != address:
+            raise
+    progress.say("The local Neo4j has had an error, so it is being restarted.")
+    control.stop(only_pid=server.pid)
+    return _open(control.start(), SECONDS_TO_ANSWER_LOCALLY)
 
 
 def _explain_local(error: Exception) -> str:

@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 import requests
+from neo4j.exceptions import DatabaseError
 from typer.testing import CliRunner
 
 from graphres.cli.db import app
@@ -156,6 +157,19 @@ def test_a_port_taken_during_the_start_is_given_up(home, monkeypatch):
         monkeypatch.setattr(configuration, "free_ports", lambda ports: raced.pop() if raced else choose(ports))
         assert kept() == 1
         assert other.getsockname()[1] not in home.ports()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits another process")
+def test_it_recovers_from_a_write_that_the_disk_refused(home):
+    server = server_process()
+    unlimited = server.rlimit(psutil.RLIMIT_FSIZE)
+    with connect(control.start()) as driver, driver.session() as session:
+        server.rlimit(psutil.RLIMIT_FSIZE, (2**20, unlimited[1]))
+        with pytest.raises(DatabaseError):
+            session.run("UNWIND range(1, 20000) AS i CREATE (:Kept {text: 'number ' + i})").consume()
+    server.rlimit(psutil.RLIMIT_FSIZE, unlimited)
+    assert kept() == 1
+    assert not control.stop(only_pid=server.pid)
 
 
 def test_a_lost_password_is_replaced_and_the_graph_stays(home):

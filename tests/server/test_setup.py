@@ -1,5 +1,6 @@
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -20,8 +21,8 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs a shell script")
 @pytest.mark.parametrize("gib", [2, 4, 8, 24, 64, 1024])
 def test_the_server_leaves_room_for_graphres(gib):
     memory = Memory.share_of(gib * 1024)
-    assert memory.heap >= 512
-    assert memory.page_cache >= 512
+    assert memory.heap >= (2048 if gib >= 4 else 1024)
+    assert memory.page_cache >= (2048 if gib >= 8 else 64)
     assert memory.heap + memory.page_cache <= 0.55 * gib * 1024
 
 
@@ -81,6 +82,26 @@ def test_a_home_that_cannot_be_made_is_the_users_mistake(tmp_path, monkeypatch):
     monkeypatch.setenv("GRAPHRES_HOME", str(tmp_path / "file"))
     with pytest.raises(InputError, match="GRAPHRES_HOME"):
         control.start()
+
+
+@pytest.mark.parametrize(("variable", "value"), [("GRAPHRES_IDLE_MINUTES", "soon"), ("GRAPHRES_MEMORY_GB", "0")])
+def test_a_setting_that_is_no_number_is_refused(tmp_path, monkeypatch, variable, value):
+    monkeypatch.setenv("GRAPHRES_HOME", str(tmp_path))
+    monkeypatch.setenv(variable, value)
+    with pytest.raises(InputError, match=variable):
+        control.start()
+
+
+def test_the_reserve_is_spent_only_on_a_full_disk(tmp_path, monkeypatch):
+    home = Home(tmp_path)
+    home.keep_reserve()
+    home.spend_reserve_if_full()
+    assert home.reserve.stat().st_size == 32 * 2**20
+    full = shutil.disk_usage(tmp_path)._replace(free=0)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: full)
+    home.spend_reserve_if_full()
+    home.keep_reserve()
+    assert not home.reserve.exists()
 
 
 def test_asking_and_stopping_create_nothing(tmp_path, monkeypatch):

@@ -22,8 +22,12 @@ class Memory:
 
     @classmethod
     def share_of(cls, machine: int) -> "Memory":
-        """Leaves nearly half of the machine's MiB to graphres itself. Batches keep any transaction far below 8 GiB."""
-        return cls(heap=min(max(machine // 4, 512), 8192), page_cache=min(max(machine * 3 // 10, 128), 65536))
+        """Leaves nearly half of the machine's MiB to graphres itself.
+
+        The heap comes first: a large edit is one transaction and fails in 1 GiB, while a small cache is only slower.
+        """
+        heap = min(max(machine // 4, 2048), machine // 2, 8192)
+        return cls(heap, page_cache=min(max(machine * 55 // 100 - heap, 64), 65536))
 
 
 def machine_memory() -> int:
@@ -87,6 +91,9 @@ def neo4j_conf(bolt: int, http: int, memory: Memory) -> str:
         "db.tx_log.rotation.retention_policy": "keep_none",
         "db.tx_log.rotation.size": "8m",
         "db.checkpoint.interval.time": "1m",
+        # A full disk tears the log's last, unacknowledged transaction. Neo4j then moves that tail to a zip file,
+        # where by default it would never open the database again.
+        "internal.dbms.tx_log.fail_on_corrupted_log_files": "false",
         "internal.dbms.dump_diagnostics": "false",
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
     }

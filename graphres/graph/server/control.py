@@ -26,6 +26,7 @@ from graphres.graph.server.watchdog import SECONDS_TO_STOP
 #: Long, because after a crash the server first replays its transaction log.
 SECONDS_TO_START = 900
 PORT_ATTEMPTS = 3
+ERROR_LINE = re.compile(r"^(?:Caused by: |\S+ \S+ ERROR |Terminating due to )(.*)", re.MULTILINE)
 LOCK_PURPOSE = "starting or stopping the local Neo4j"
 
 
@@ -50,22 +51,24 @@ def start() -> Address:
         with exclusively(home.lock, LOCK_PURPOSE):
             _ensure_running(home)
             home.first_start.unlink(missing_ok=True)
+            home.keep_reserve()
             os.utime(home.lease)
             return _address(home)
     except OSError as error:
         raise GraphresError(f"The local Neo4j could not be started: {error}") from None
 
 
-def stop() -> bool:
-    """Stop the local server and wait until it has ended. False if it was not running."""
+def stop(only_pid: int | None = None) -> bool:
+    """Stop the local server and wait until it has ended. False if it was not running, or not as `only_pid`."""
     home = Home.current()
     if not home.root.is_dir():
         return False
     with exclusively(home.lock, LOCK_PURPOSE):
         server = _find(home)
-        if server is not None:
-            _end(server, home)
-        return server is not None
+        if server is None or only_pid not in (None, server.pid):
+            return False
+        _end(server, home)
+        return True
 
 
 def status() -> Status:
@@ -87,13 +90,11 @@ def environment() -> dict[str, str]:
 def diagnosis() -> str:
     """What the server's logs say went wrong."""
     home = Home.current()
+    console = _read(home.console)
     # A database that fails to open leaves the server running, and its cause only in debug.log.
-    log = _read(home.logs / "debug.log") + _read(home.console)
-    errors = re.findall(r"^(?:Caused by: |\S+ \S+ ERROR )(.*)", log, re.MULTILINE)
-    lines = (
-        list(dict.fromkeys(errors))[-4:]
-        or [line for line in _read(home.console).splitlines() if " INFO " not in line][-6:]
-    )
+    errors = ERROR_LINE.findall(_read(home.logs / "debug.log") + console)
+    from_java = [line for line in console.splitlines() if not re.search(" INFO |^WARNING: ", line)]
+    lines = list(dict.fromkeys(errors or from_java))[-4:]
     return "".join(f"  {line}\n" for line in lines) + f"Its logs are in {home.logs}."
 
 
@@ -179,6 +180,7 @@ def _end(server: psutil.Process, home: Home) -> None:
         if sys.platform != "win32":
             server.terminate()
         while _is_alive(server):
-            if time.monotonic() > deadline:
+            # On a full disk Neo4j retries its last flush for ever. A kill loses nothing that was committed.
+            if time.monotonic() > deadline or home.free_mib() == 0:
                 server.kill()
             time.sleep(0.02)

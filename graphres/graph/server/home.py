@@ -5,6 +5,7 @@ import json
 import os
 import secrets
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from graphres import folders
 USERNAME = "neo4j"
 DATABASE = "neo4j"
 HASH_ROUNDS = 1024
+RESERVE_MIB = 32
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,10 @@ class Home:
     @property
     def password_file(self) -> Path:
         return self.root / "password"
+
+    @property
+    def reserve(self) -> Path:
+        return self.root / "reserve"
 
     @property
     def logs(self) -> Path:
@@ -77,6 +83,28 @@ class Home:
 
     def password(self) -> str:
         return self.password_file.read_text().strip()
+
+    def free_mib(self) -> int:
+        return shutil.disk_usage(self.root).free // 2**20
+
+    def keep_reserve(self) -> None:
+        """Hold some disk space while there is plenty, so that the server can still start once the disk is full."""
+        if not self.reserve.exists() and self.free_mib() > 4 * RESERVE_MIB:
+            # Random, so that a compressing file system really sets the space aside.
+            self.reserve.write_bytes(os.urandom(2**20) * RESERVE_MIB)
+
+    def spend_reserve_if_full(self) -> None:
+        if self.free_mib() < RESERVE_MIB:
+            self.reserve.unlink(missing_ok=True)
+
+    def begin_logs(self) -> None:
+        """Only the last two starts keep their logs."""
+        previous = self.root / "logs-previous"
+        shutil.rmtree(previous, ignore_errors=True)
+        # There may be none, and Windows refuses to move a folder while a file in it is open.
+        with suppress(OSError):
+            self.logs.rename(previous)
+        self.logs.mkdir(exist_ok=True)
 
     def prepare_data(self) -> None:
         """Leave `data` such that the server can start on it, and accepts the password."""

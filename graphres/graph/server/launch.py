@@ -1,12 +1,13 @@
 """Starting the server's process, detached from this one."""
 
 import json
+import math
 import os
 import secrets
-import shutil
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -32,15 +33,18 @@ def token_argument(token: str) -> str:
 
 def launch(home: Home) -> subprocess.Popen[bytes]:
     """Fetch what is missing and start the server under its watchdog, which is returned. It does not wait."""
-    idle_seconds = _idle_seconds()
+    idle_seconds = 60 * _number("GRAPHRES_IDLE_MINUTES", IDLE_MINUTES)
+    machine = min(configuration.machine_memory(), 1024 * _number("GRAPHRES_MEMORY_GB", math.inf))
     library, needed = folders.cache() / "neo4j", jars.locked()
     jars.fetch(needed, library)
     runtime = java.find_or_fetch()
 
     bolt, http = configuration.free_ports(home.ports())
-    memory = configuration.Memory.share_of(configuration.machine_memory())
+    memory = configuration.Memory.share_of(int(machine))
     token = secrets.token_hex(8)
     archive = archive_for(runtime, needed, library, token)
+    home.spend_reserve_if_full()
+    home.begin_logs()
     home.prepare_data()
     home.keep_ports([bolt, http])
     home.write("conf/neo4j.conf", configuration.neo4j_conf(bolt, http, memory))
@@ -69,12 +73,12 @@ def launch(home: Home) -> subprocess.Popen[bytes]:
     return _start_watchdog(home, orders, library, needed)
 
 
-def _idle_seconds() -> float:
-    minutes = os.environ.get("GRAPHRES_IDLE_MINUTES") or IDLE_MINUTES
-    try:
-        return 60 * float(minutes)
-    except ValueError:
-        raise InputError(f"GRAPHRES_IDLE_MINUTES must be a number, or `inf` for never. It is {minutes!r}.") from None
+def _number(variable: str, default: float) -> float:
+    text = os.environ.get(variable) or default
+    with suppress(ValueError):
+        if float(text) > 0:
+            return float(text)
+    raise InputError(f"{variable} must be a number above 0, or `inf` for no limit. It is {text!r}.")
 
 
 def _start_watchdog(
@@ -85,8 +89,6 @@ def _start_watchdog(
     if sys.platform == "linux":
         # In the C locale, Java cannot open a path with an accent in it.
         environment["LC_ALL"] = "C.UTF-8"
-    shutil.rmtree(home.logs, ignore_errors=True)
-    home.logs.mkdir(exist_ok=True)
     # Its own session and no pipe of ours: neither Ctrl-C nor a closed terminal reaches it, and no reader waits for it.
     with home.console.open("wb") as console:
         process = subprocess.Popen(
