@@ -22,7 +22,7 @@ import polars as pl
 import graphres
 from graphres.graph.server import control
 
-#: The command line, but for the size from which a run is written as a new generation, so that small data takes that path.
+#: The command line, made to write even small data as a new generation.
 ANEW = "import graphres.cli, graphres.pipeline.storing as s; s.REVISED_REFERENCES = -1; graphres.cli.main()"
 
 

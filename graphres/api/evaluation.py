@@ -91,7 +91,8 @@ def compare(
     if report is not None:
         from graphres.evaluation.report.pages import comparison_page
 
-        _write(comparison_page(comparison, ", ".join(Path(origin_of(source)).name for source in sources)), report)
+        title = ", ".join(Path(origin_of(source)).name for source in sources)
+        _write(comparison_page(comparison, progress.printable(title)), report)
     return comparison
 
 

@@ -9,7 +9,8 @@ import graphres
 from graphres import folders
 from graphres.clustering.components import components
 
-NODES = "MATCH (r:Reference {graphres: $name}) RETURN r.id AS id, r.vcs AS vcs, r.clusters AS clusters, r.fanouts AS fanouts ORDER BY id"
+NODES = """MATCH (r:Reference {graphres: $name})
+RETURN r.id AS id, r.vcs AS vcs, r.clusters AS clusters, r.fanouts AS fanouts ORDER BY id"""
 
 
 @pytest.fixture

@@ -64,7 +64,8 @@ def test_the_users_nodes_are_resolved_and_linked_by_a_script(name, cypher, world
     label = "Person" + name[-8:]
     rows = world.people.with_columns(id=pl.col("id") + "'\\u0027").rename({"id": "the key"}).to_dicts()
     cypher(
-        f"UNWIND $rows AS row CREATE (p:{label}) SET p = row, p.town = null CREATE (p)-[:IN]->(:Town {{name: row.town}})",
+        f"UNWIND $rows AS row CREATE (p:{label}) SET p = row, p.town = null "
+        "CREATE (p)-[:IN]->(:Town {name: row.town})",
         rows=rows,
     )
     query = f"MATCH (p:{label})-[:IN]->(town) RETURN p, town"

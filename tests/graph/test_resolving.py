@@ -57,7 +57,8 @@ def test_the_search_for_components_is_breadth_first(neo4j):
 
 def test_py2neo_reads_back_what_the_driver_wrote(stored, name, neo4j):
     graph = py2neo.Graph(neo4j.uri, auth=(neo4j.username, neo4j.password))
-    query = "MATCH (r:Reference {graphres: $name})-[m:REFERS_TO]->(e:Entity) RETURN r.id, e.id, m.confidence, r.given, e.size"
+    query = """MATCH (r:Reference {graphres: $name})-[m:REFERS_TO]->(e:Entity)
+    RETURN r.id, e.id, m.confidence, r.given, e.size"""
     expected = stored.table.select("id", "entity", "confidence", "given", pl.len().over("entity"))
     assert sorted(map(tuple, graph.run(query, name=name))) == sorted(expected.rows())
     query = "MATCH (a {graphres: $name})-[c:CANDIDATE]->(b) RETURN a.id, b.id, c.same, c.probability"
