@@ -7,6 +7,7 @@ from typing import Any
 
 from graphres import outputs, progress
 from graphres.api.common import Place, Systems, as_list, read_systems, split_systems
+from graphres.ensemble import methods
 from graphres.errors import InputError
 from graphres.inputs.config import read_settings
 from graphres.inputs.labels import read_labels
@@ -40,7 +41,8 @@ class Job:
         changes |= {name: tuple(as_list(changes[name])) for name in LISTS if name in changes}
         if "topics" in changes:
             changes["topics"] = str(Path(changes["topics"]).absolute())
-        return replace(read_settings(self.config) if self.config else stored or Settings(), **changes)
+        settings = replace(read_settings(self.config) if self.config else stored or Settings(), **changes)
+        return replace(settings, method=methods.canonical(settings.method))
 
     def read(self, sources: Sequence[Source]) -> Request:
         model = None if self.model is None else Model.read(self.model)

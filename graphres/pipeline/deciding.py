@@ -56,13 +56,13 @@ def plan(opinions: Opinions, question: Question) -> list[Ints]:
     return batches(components(len(opinions), np.r_[opinions.left, links.left], np.r_[opinions.right, links.right]))
 
 
-def train(store: Store, opinions: Opinions, task: Task) -> Plain:
+def train(store: Store, opinions: Opinions, task: Task, voters: list[str]) -> Plain:
     with stage("Training the ensemble") as training:
         blocks = block_numbers(task.references)
-        sample = _sample(opinions, blocks, task.labels)
+        sample = training_sample(opinions, blocks, task.labels)
         evidence = store.part(sample, blocks[sample]).pull()
         rules = task.rules.take(sample, len(opinions))
-        ensemble = methods.train(evidence, task.labels.take(sample), task.settings.method, rules=rules)
+        ensemble = methods.train(evidence, task.labels.take(sample), task.settings.method, rules=rules, voters=voters)
         training.summary = methods.describe(ensemble)
     return ensemble
 
@@ -118,7 +118,7 @@ def _settle(batch: _Batch) -> pl.DataFrame:
     return members
 
 
-def _sample(opinions: Opinions, blocks: Ints, labels: Labels) -> Ints:
+def training_sample(opinions: Opinions, blocks: Ints, labels: Labels) -> Ints:
     """Whole VCSs: first those with labels, and block by block, so that a block is rarely cut."""
     size = len(opinions)
     if size <= SAMPLE:

@@ -33,6 +33,12 @@ class Proposed:
     statistics: dict[str, Plain] = field(default_factory=dict)
     kinds: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def voters(self) -> list[str]:
+        """The systems that are the user's own."""
+        ours = {name for owner in BUILT_IN for name in self.owners.get(owner, [])}
+        return [name for name in self.opinions.systems if name not in ours]
+
     @classmethod
     def given(cls, references: References, opinions: Opinions | None = None) -> "Proposed":
         return cls(opinions or Opinions.none(len(references)), pl.DataFrame({"caption": references.keys}))

@@ -56,7 +56,7 @@ class Draft:
         return Result(self, model, deciding.decide(store, self.parts, self.question, model.ensemble))
 
     def _train(self, store: Store, opinions: Opinions) -> Model:
-        ensemble = deciding.train(store, opinions, self.task)
+        ensemble = deciding.train(store, opinions, self.task, self.proposed.voters)
         owned = {name for names in self.proposed.owners.values() for name in names}
         given = tuple(name for name in opinions.systems if name not in owned)
         return Model(opinions.systems, opinions.scorers, opinions.calibrated, given, self.proposed.learned, ensemble)
