@@ -24,7 +24,7 @@ from graphres.evaluation.metrics import summed, tally
 from graphres.evaluation.truth import Truth
 from graphres.graph.memory import evidence_of
 from graphres.pipeline import deciding
-from graphres.pipeline.proposing import BUILT_IN, propose, task_for
+from graphres.pipeline.proposing import propose, task_for
 from graphres.pipeline.resolving import Request
 from graphres.pipeline.rules import block_numbers, hard_rules, total
 from graphres.references import Labels
@@ -55,7 +55,7 @@ class Plan:
 
     @classmethod
     def checked(cls, names: Sequence[str], ablations: bool, regressor: str | None, classifier: str | None) -> "Plan":
-        learners = {}
+        learners: dict[str, str] = {}
         for role, name, known in (
             ("regressor", regressor, methods.REGRESSORS),
             ("classifier", classifier, methods.CLASSIFIERS),
@@ -125,8 +125,6 @@ class _Opinions:
         self.opinions = self.proposed.opinions
         if not self.opinions.systems:
             raise InputError("There is nothing to compare: no column is evidence, and no --system was given.")
-        built_in = {name for owner in BUILT_IN for name in self.proposed.owners.get(owner, [])}
-        self.voters = [name for name in self.opinions.systems if name not in built_in]
         self._groups: dict[bytes, Groups] = {}
 
     def clusterings(
@@ -139,13 +137,13 @@ class _Opinions:
         part = np.flatnonzero(np.isin(self.pieces, self.pieces[held]))
         taught, tested = self.groups(sample), self.groups(part)
         known, rules = labels.take(sample), bench.task.rules.take(sample, bench.size)
-        train = partial(methods.train, taught, known, rules=rules, voters=self.voters, **plan.learners)
+        train = partial(methods.train, taught, known, rules=rules, voters=self.proposed.voters, **plan.learners)
         constraints, threshold = bench.rules.take(part, bench.size), bench.task.settings.threshold
         for trial in plan.trials(methods.applicable(taught.evidence, known)):
             if trial.method == EXPERTS and bench.request.systems:
                 found = self.by_experts(held)
             else:
-                model = train(trial.method, without=trial.without)
+                model = train(method=trial.method, without=trial.without)
                 found = bench.whole(part, methods.decide(tested, model, constraints, threshold).entities)
             yield (trial.name, VARIANT, None) if trial.without else (trial.name, METHOD, trial.method), found
 
