@@ -8,9 +8,10 @@ from graphres.arrays import Floats, Ints, first_of, kernel
 from graphres.clustering.components import components
 from graphres.clustering.neighbours import ranks
 
-#: The alternatives: the k of the mutual k-nn graph, and the threshold as a share of the odds that were asked for.
-NEIGHBOURS = (5, 10, 20)
-ODDS = (1.0, 2.0, 4.0)
+#: The alternatives: the k of the mutual k-nn graph, and the threshold as a multiple of the odds that were asked for.
+#: At even odds the second is the paper's 0.725. Expected density favours fragments, so a smaller k does harm.
+NEIGHBOURS = (20, 40)
+ODDS = (1.0, 2.64)
 MOST_PASSES = 50
 
 

@@ -16,6 +16,12 @@ from graphres.arrays import Floats, Ints, Plain
 class Background:
     #: Each has a `size` in references and, for each bag, sorted `keys` and their `counts`. They add up.
     tables: tuple[Plain, ...] = ()
+    #: From 0 to 1: how much of it was counted on other names of the dataset itself.
+    reach: float = 0.0
+
+    @classmethod
+    def of(cls, own: Plain, default: Plain) -> "Background":
+        return cls((own, default), min(1.0, np.sqrt(own["size"] / 1500)))
 
     def rarity(self, bag: str, keys: Ints) -> Floats:
         """From 1, for a term that no other name has, down to 0 for one that every reference has."""
@@ -38,9 +44,10 @@ def census(keys: Ints, holders: Ints) -> pl.DataFrame:
     return terms.group_by("key").agg(pl.col("total").sum(), most=pl.col("total").max())
 
 
-def table_of(parts: Iterable[dict[str, pl.DataFrame]], size: int, most_terms: int) -> Plain:
+def table_of(parts: Iterable[dict[str, pl.DataFrame]], blocks: Ints, most_terms: int) -> Plain:
     """A term's count leaves out the name that has it most, which it may well tell apart."""
-    return _table(parts, pl.col("total").sum() - pl.col("most").max(), size, most_terms)
+    others = len(blocks) - int(np.bincount(blocks).max(initial=0))
+    return _table(parts, pl.col("total").sum() - pl.col("most").max(), others, most_terms)
 
 
 def combined(tables: Sequence[Plain], most_terms: int) -> Plain:

@@ -69,7 +69,7 @@ class Vectors:
 def count(bag: Bag, blocks: Ints) -> Counts:
     """`blocks` gives each reference's block, and rises."""
     amounts = np.ones(len(bag.rows), np.float32) if bag.amounts is None else bag.amounts.astype(np.float32)
-    starts = np.searchsorted(bag.rows, np.arange(len(blocks) + 1))
+    starts = np.searchsorted(bag.rows, np.arange(len(blocks) + 1, dtype=bag.rows.dtype))
     data, columns, offsets, keys, owners = _tally(starts, np.array(bag.keys), amounts, blocks.astype(np.int32))
     return Counts(sparse.csr_array((data, columns, offsets), shape=(len(blocks), len(keys))), keys, owners)
 

@@ -38,6 +38,8 @@ class Reading:
     bags: dict[str, Bag]
     #: (references, measures): figures about one reference, such as its length, NaN where unknown.
     measures: Floats
+    #: A bag and a key for each block, for each part of its name. How rare they are says how many people may share it.
+    name_parts: list[tuple[str, Ints]]
     #: Any of the notes `caption`, `title`, `url` and `excerpt`.
     notes: pl.DataFrame
     #: For each sort of trait, most telling first, each reference's own.

@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from graphres.arrays import Bools, Floats, Ints, kernel, mixed, text_hashes
+from graphres.arrays import Bools, Floats, Ints, mixed, text_hashes
 from graphres.similarity.documents import regions
 from graphres.similarity.documents.bags import Bag, View
 from graphres.similarity.documents.batch import Batch, Reading
+from graphres.similarity.documents.boilerplate import LINK_SHINGLE, repeated_runs, repeated_words
 from graphres.similarity.documents.lexicon import CUE, GENRE, GENRES, ROLE, STOP_WORD
 from graphres.similarity.documents.pages import Listing, Page, read_page
-from graphres.similarity.documents.words import AT, CAPITAL, COMMA, LETTER, NEW_RUN, NUMBER, STOP, joined
+from graphres.similarity.documents.words import AT, CAPITAL, COMMA, LETTER, NEW_PART, NEW_RUN, NUMBER, STOP, joined
 
 VIEWS = {
     "page": View("page", 1.0),
@@ -31,8 +32,6 @@ VIEWS = {
 
 #: The words on either side of a mention that make a phrase, a region and its surroundings.
 PHRASE, REGION, SURROUNDINGS = 6, 25, 200
-#: This many words in a row that another page has too are boilerplate, unless they stand with the name.
-SHINGLE = 8
 
 
 class _Stream(NamedTuple):
@@ -62,7 +61,7 @@ def read_pages(batch: Batch) -> Reading:
     boilerplate = _boilerplate(stream, batch.blocks)
     measures = _measures(stream, pages, boilerplate, genres)
     own = np.flatnonzero(~boilerplate)
-    bags = _word_bags(_Stream(*(array[own] for array in stream))) | _link_bags(pages)
+    bags = _word_bags(_Stream(*(array[own] for array in stream))) | _link_bags(pages, batch.blocks)
     bags["middle-names"] = Bag(_rows([len(p.middle) for p in pages]), np.concatenate([p.middle for p in pages]))
     rows, genre = np.nonzero(genres > 0.01)
     bags["genre"] = Bag(rows, mixed(genre.astype(np.uint64)), genres[rows, genre])
@@ -70,6 +69,7 @@ def read_pages(batch: Batch) -> Reading:
     return Reading(
         bags,
         measures,
+        [("page", np.array([target.words[part] for target in targets])) for part in (0, -1)],
         pl.DataFrame(notes, dict.fromkeys(notes, pl.String)).with_columns(caption=pl.coalesce("title", "url")),
         traits=[[page.roles for page in pages], [page.names for page in pages]],
         unreadable=[row for row, page in enumerate(pages) if not page.readable],
@@ -88,12 +88,13 @@ def _word_bags(stream: _Stream) -> dict[str, Bag]:
     # Each word with the one before it, across stop words: "University of Leeds" is one pair.
     pairs = joined(np.roll(keys, 1), keys)
     before = np.roll(flags, 1)
-    linked = (flags & (COMMA | STOP | NEW_RUN) == 0) & (rows == np.roll(rows, 1))
+    follows = np.diff(rows, prepend=-1) == 0
+    linked = follows & (flags & (COMMA | STOP | NEW_RUN) == 0)
     region = (distance <= REGION) | heading
     named = (flags & CAPITAL > 0) & linked & (before & CAPITAL > 0)
-    stated = (distance <= REGION) & ((classes & ROLE > 0) | _after(classes & CUE > 0, 3) | named)
+    stated = (distance <= REGION) & ((classes & ROLE > 0) | _after(classes & CUE > 0, rows) | named)
     numbered = (flags & NUMBER > 0) & (before & (NUMBER | CAPITAL) > 0) | (before & NUMBER > 0) & (flags == CAPITAL)
-    address = (flags & AT > 0) | numbered & (flags & NEW_RUN == 0) & (distance <= 2 * REGION)
+    address = follows & ((flags & AT > 0) | numbered & (flags & NEW_RUN == 0) & (distance <= 2 * REGION))
 
     def bag(chosen: Bools, terms: Ints, amounts: Floats | None = None) -> Bag:
         at = np.flatnonzero(chosen)
@@ -111,11 +112,15 @@ def _word_bags(stream: _Stream) -> dict[str, Bag]:
     }
 
 
-def _after(marked: Bools, reach: int) -> Bools:
-    return np.logical_or.reduce([np.roll(marked, step) for step in range(1, reach + 1)])
+def _after(marked: Bools, rows: Ints, reach: int = 3) -> Bools:
+    """The words that closely follow a marked one on their page."""
+    after = np.zeros(len(rows), bool)
+    for step in range(1, reach + 1):
+        after[step:] |= marked[:-step] & (rows[step:] == rows[:-step])
+    return after
 
 
-def _link_bags(pages: list[Page]) -> dict[str, Bag]:
+def _link_bags(pages: list[Page], blocks: Ints) -> dict[str, Bag]:
     """A page's own address is among its links, so that a link to it is a link that the two share."""
 
     def addresses(lists: list[list[str]]) -> pl.DataFrame:
@@ -132,8 +137,10 @@ def _link_bags(pages: list[Page]) -> dict[str, Bag]:
         )
         return Bag(terms["row"].to_numpy(), text_hashes(terms["term"]))
 
-    own = addresses([[page.url] if page.url else [] for page in pages])
-    links = addresses([page.links for page in pages]).join(own, on=["row", "host"], how="anti")
+    own = addresses([[page.url] if page.url and page.readable else [] for page in pages])
+    links = addresses([page.links for page in pages])
+    menus = repeated_runs(np.array(links["row"]), text_hashes(links["url"]), blocks, LINK_SHINGLE)
+    links = links.filter(~menus).join(own, on=["row", "host"], how="anti")
     domain = own.select("row", pl.col("host").str.extract(r"([^.]+\.(?:\w{2,3}\.\w\w|\w+))$"))
     return {
         "links": bag(links["row", "url"], links["row", "host"], own["row", "url"]),
@@ -150,42 +157,17 @@ def _genres(stream: _Stream, size: int) -> Floats:
 
 
 def _lengths(stream: _Stream, size: int) -> Ints:
-    return np.diff(np.searchsorted(stream.rows, np.arange(size + 1)))
+    return np.diff(np.searchsorted(stream.rows, np.arange(size + 1, dtype=np.int32)))
 
 
 def _boilerplate(stream: _Stream, blocks: Ints) -> Bools:
     """The words that another page of the block has too, word for word, away from the name."""
-    repeated = _repeated(stream.rows, stream.keys, blocks) & ~stream.beside & ~stream.heading
-    # A page that does not name the person and is all repeated is a copy, and that is all there is to know of it.
-    named = np.bincount(stream.rows[(stream.distance == 0) & ~stream.heading], minlength=len(blocks)) > 0
-    return repeated & named[stream.rows]
-
-
-@kernel
-def _repeated(rows: Ints, keys: Ints, blocks: Ints) -> Bools:
-    """The words in a shingle that two pages of one block share."""
-    shingles = np.zeros(len(keys), np.uint64)
-    for at in range(len(keys) - SHINGLE + 1):
-        if rows[at] == rows[at + SHINGLE - 1]:
-            value = np.uint64(0)
-            for word in range(SHINGLE):
-                value = value * np.uint64(31) + keys[at + word]
-            shingles[at] = mixed(value + np.uint64(blocks[rows[at]]))
-    slots = 16
-    while slots < 1.3 * len(keys):
-        slots *= 2
-    first, repeated = np.full(slots, -1, np.int32), np.zeros(len(keys), np.bool_)
-    for at in range(len(keys)):
-        if shingles[at]:
-            slot = np.int64(shingles[at] & np.uint64(slots - 1))
-            while first[slot] >= 0 and shingles[first[slot]] != shingles[at]:
-                slot = (slot + 1) & (slots - 1)
-            if first[slot] < 0:
-                first[slot] = at
-            elif rows[first[slot]] != rows[at]:
-                for word in range(SHINGLE):
-                    repeated[at + word] = repeated[first[slot] + word] = True
-    return repeated
+    repeated = repeated_words(stream.rows, stream.keys, stream.flags & NEW_PART > 0, blocks) & ~stream.beside
+    # A body with neither the name nor a word of its own is a copy, and that is all there is to know of it.
+    # One that is a single run of words has no template that could be told from its content.
+    own = np.bincount(stream.rows[~repeated & ~stream.heading], minlength=len(blocks))
+    runs = np.bincount(stream.rows[(stream.flags & NEW_RUN > 0) & ~stream.heading], minlength=len(blocks))
+    return repeated & ((own > 0) & (runs > 1))[stream.rows]
 
 
 def _measures(stream: _Stream, pages: list[Page], boilerplate: Bools, genres: Floats) -> Floats:

@@ -1,8 +1,9 @@
 """One page, read: its words, its links and the notes that the graph keeps. Nothing is ever fetched."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import AnyStr, NamedTuple
 
 import numpy as np
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
@@ -12,15 +13,16 @@ from graphres.similarity.documents import regions
 from graphres.similarity.documents.lexicon import ROLE, STOP_WORD, classes_of
 from graphres.similarity.documents.words import LETTER, NEW_PART, PART, RUN, Words, keys_of, words_of
 
-#: Only this much of a page is parsed. A parser's time grows with the square of the depth of its tags.
-MOST_BYTES = 1_000_000
+#: Only this much of a page is parsed. A parser's time grows with the square of the number of unclosed tags.
+MOST_BYTES, MOST_TAGS = 1_000_000, 40_000
 #: A page keeps the words nearest the name.
 MOST_WORDS = 2000
-MOST_LINKS = 150
+MOST_LINKS = 100
 MOST_TRAITS = 10
 
-_HIDDEN = ["script", "style"]
 _HEAD = "meta[name=description i], meta[name=keywords i], meta[property='og:url'], link[rel=canonical], base[href]"
+_SENTENCE_END = re.compile(r"[.!?](?<=\w{3}.) ")
+_TITLE_BREAK = re.compile(r" [-–—|:·•»]+ |[|:] ")
 _BINARY = re.compile("[\x00-\x08]")
 
 
@@ -62,7 +64,7 @@ class _Content(NamedTuple):
     title: str = ""
     summary: str = ""
     url: str = ""
-    links: tuple[str, ...] = ()
+    links: Sequence[str] = ()
 
 
 def read_page(listing: Listing, target: regions.Target) -> Page:
@@ -74,7 +76,7 @@ def read_page(listing: Listing, target: regions.Target) -> Page:
     if len(_BINARY.findall(content.body[:2000])) > 10:
         content = _Content("")
     title = listing.title or content.title
-    heading = RUN.join([title, listing.summary, content.summary])
+    heading = PART.join([_TITLE_BREAK.sub(PART, title[:1000]), listing.summary, content.summary])
     text = heading + PART + content.body
     words = words_of(text)
     classes = classes_of(words.keys)
@@ -96,9 +98,9 @@ def read_page(listing: Listing, target: regions.Target) -> Page:
         distance,
         beside[kept],
         heading=words.starts < len(heading),
-        middle=keys_of((text[at] for at in words.starts[middle]), stem=1),
+        middle=keys_of((text[at] for at in words.starts[middle]), stem=1) if len(middle) else words.keys[:0],
         length=length,
-        links=list(content.links),
+        links=list(content.links) if length else [],
         url=listing.url or content.url,
         title=_tidy(title[:1000])[:200],
         excerpt=_excerpt(text, words, parts),
@@ -122,10 +124,14 @@ def _content(listing: Listing) -> _Content:
 
 
 def _plain(text: str) -> _Content:
-    return _Content(text.replace("\n", RUN))
+    """A run of plain text is a line or, where there are no lines, a sentence."""
+    return _Content(text.replace("\n", RUN) if "\n" in text.strip() else _SENTENCE_END.sub(RUN, text))
 
 
-def _parse(html: str | bytes) -> _Content:
+def _parse(html: AnyStr) -> _Content:
+    opening = "<" if isinstance(html, str) else b"<"
+    while len(html) > 4 * MOST_TAGS and html.count(opening) > MOST_TAGS:
+        html = html[: len(html) * 3 // 4]
     tree = LexborHTMLParser(html, encoding=True)
     title, summary, url = "", "", ""
     if tree.head is not None:
@@ -135,9 +141,9 @@ def _parse(html: str | bytes) -> _Content:
                 summary += (node.attrs.get("content") or "")[:500] + RUN
             else:
                 url = url or node.attrs.get("href") or node.attrs.get("content") or ""
-    hrefs = (node.attrs.get("href") for node in tree.tags("a")[:MOST_LINKS])
-    links = tuple(href for href in hrefs if href and href.startswith(("http", "mailto:")))
-    tree.strip_tags(_HIDDEN)
+    hrefs = [node.attrs.get("href") for node in tree.tags("a")[:MOST_LINKS]]
+    links = [href for href in hrefs if href and href.startswith(("http", "mailto:"))]
+    tree.strip_tags(["script", "style"])
     body = "" if tree.body is None else tree.body.text(separator=RUN)
     return _Content(body, title, summary, url if url.startswith("http") else "", links)
 

@@ -1,5 +1,6 @@
 """The retrieval models of papers: who wrote with the author, where, about what, and how the name is spelled."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -18,13 +19,14 @@ VIEWS = {
     "coauthor-initials": View("coauthor-initials", 1.0, local=0.3),
     "words": View("words", 1.0),
     "theme": View("everything", 1.0, local=0.3, background=1.5),
-    "bigrams": View("bigrams", 0.3, local=0.5),
+    "word-pairs": View("word-pairs", 0.3, local=0.5),
     "venue": View("venue", 0.15),
     "venue-words": View("venue-words", 0.3),
     "affiliation": View("affiliation", 0.6),
     "given-names": View("given-names", 0.5, background=0),
     "middle-names": View("middle-names", 0.2, background=0),
-    "details": View("details", 0.5),
+    "summary": View("summary", 0.5),
+    "details": View("details", 0.05),
     "years": View("years", 0.0, local=0, background=0),
 }
 
@@ -36,24 +38,30 @@ MOST_CHARACTERS = 5000
 
 
 def read_papers(batch: Batch) -> Reading:
-    own, others = _people(batch)
+    targets = [parse_name(name) for name in batch.names]
+    own, others = _people(batch, targets)
     coauthors = [[parse_name(text) for text in texts] for texts in others]
-    words = _words(batch.text("title", "summary", "keywords"))
+    words = _words(batch.text("title", "keywords"))
+    summary = _words(batch.text("summary"))
     venue, affiliation = _words(batch.text("venue")), _words(batch.text("affiliation"))
     follows = np.flatnonzero(words.rows[1:] == words.rows[:-1])
     years = _years(batch)
-    initials = _terms([name.short for name in names] for names in coauthors)
+    # An e-mail address ties papers together as a co-author does, and the default weights know what that is worth.
+    emails = _terms(re.findall(r"[\w.+-]{1,64}@[\w.-]+", text.lower()) for text in batch.text("email"))
+    initials = _together(_terms([name.short for name in names] for names in coauthors), emails)
     bags = {
-        "coauthors": _terms([_spelled(name) for name in names] for names in coauthors),
+        "coauthors": _together(_terms([_spelled(name) for name in names] for names in coauthors), emails),
         "coauthor-initials": initials,
         "words": words,
-        "everything": _together(words, venue, affiliation, initials),
-        "bigrams": Bag(words.rows[follows], joined(words.keys[follows], words.keys[follows + 1])),
+        "summary": summary,
+        "everything": _together(words, summary, venue, affiliation, initials),
+        "word-pairs": Bag(words.rows[follows], joined(words.keys[follows], words.keys[follows + 1])),
         "venue": _terms([text.lower()] if text else [] for text in batch.text("venue")),
         "venue-words": venue,
         "affiliation": affiliation,
         "given-names": _terms(_given(names) for names in own),
         "middle-names": _terms(_middle(names) for names in own),
+        "name-parts": _terms([part for name in names for part in _parts(name)] for names in coauthors),
         "details": _terms(_details(batch)),
         "years": _terms([] if np.isnan(year) else [str(year + step) for step in range(8)] for year in years),
     }
@@ -64,15 +72,15 @@ def read_papers(batch: Batch) -> Reading:
     return Reading(
         bags,
         np.log1p(np.column_stack(counts)),
+        [("name-parts", _terms([part] for part in parts).keys) for parts in zip(*map(_parts, targets), strict=True)],
         notes.with_columns(caption="title"),
         [traits[0], [[f"with {text}" for text in texts[:10]] for texts in others], traits[1]],
     )
 
 
-def _people(batch: Batch) -> tuple[list[list[Name]], list[list[str]]]:
+def _people(batch: Batch, targets: list[Name]) -> tuple[list[list[Name]], list[list[str]]]:
     """For each reference, the spellings of its own name, and the other authors as they are written."""
     lists = [as_lists(column).to_list() for column in batch.columns("authors")]
-    targets = [parse_name(name) for name in batch.names]
     own, others = [], []
     for row, mention in enumerate(batch.text("name")):
         texts = [text for column in lists for text in column[row] or () if text and parse_name(text).surname]
@@ -82,7 +90,9 @@ def _people(batch: Batch) -> tuple[list[list[Name]], list[list[str]]]:
         else:
             target = targets[batch.blocks[row]]
             places = [at for at, text in enumerate(texts) if target.stands_for(parse_name(text))]
-            own.append([parse_name(texts[at]) for at in places if parse_name(texts[at]).surname == target.surname])
+            # What the block's name already says is no evidence.
+            spellings = (parse_name(texts[at]) for at in places)
+            own.append([name for name in spellings if name.surname == target.surname and name != target])
         start = max(0, min(places, default=0) - MOST_COAUTHORS // 2)
         others.append(
             [text for at, text in enumerate(texts[start : start + MOST_COAUTHORS], start) if at not in places]
@@ -96,6 +106,10 @@ def _spelled(name: Name) -> str:
     return f"{name.surname} {spelled}" if spelled else name.full
 
 
+def _parts(name: Name) -> tuple[str, str]:
+    return name.surname, "".join(name.given[:1]) + " "
+
+
 def _given(names: list[Name]) -> list[str]:
     return sorted({spelled for name in names if (spelled := "".join(p for p in name.given if len(p) > 1))})
 
@@ -105,12 +119,9 @@ def _middle(names: list[Name]) -> list[str]:
 
 
 def _details(batch: Batch) -> list[list[str]]:
-    """E-mail addresses, and the values of columns of no known kind."""
-    details: list[list[str]] = [[] for _ in range(len(batch))]
-    for column in batch.columns("email"):
-        for found, emails in zip(details, as_text(column).str.extract_all(r"[\w.+-]+@[\w.-]+").to_list(), strict=True):
-            found += [email.lower() for email in emails or ()]
-    return details
+    """The values of the columns of no known kind."""
+    columns = [(column.name + "=" + as_text(column)).to_list() for column in batch.columns("other")]
+    return [[column[row] for column in columns if column[row]] for row in range(len(batch))]
 
 
 def _years(batch: Batch) -> Floats:

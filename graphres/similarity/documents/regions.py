@@ -17,9 +17,9 @@ _PAUSE = COMMA | STOP | NEW_RUN
 
 
 class Target(NamedTuple):
-    first: np.uint64
+    #: The keys of the name's words, the surname last, and of its first letter.
+    words: Ints
     initial: np.uint64
-    last: np.uint64
 
     @classmethod
     def of(cls, name: str) -> "Target":
@@ -27,14 +27,14 @@ class Target(NamedTuple):
         plain = f"{given} {family}".strip()
         keys = keys_of([plain])
         if not len(keys):
-            return cls(*np.zeros(3, np.uint64))
-        return cls(keys[0], keys_of([plain], stem=1)[0], keys[-1])
+            return cls(np.zeros(1, np.uint64), np.uint64(0))
+        return cls(keys, keys_of([plain], stem=1)[0])
 
 
 @kernel
-def find_name(keys: Ints, flags: Ints, common: Bools, first: Any, initial: Any, last: Any) -> Ints:
+def find_name(keys: Ints, flags: Ints, common: Bools, name: Ints, initial: Any) -> Ints:
     """Each word's part in the name, or 0. `common` marks the words that are nobody's given name."""
-    parts = np.zeros(len(keys), np.uint8)
+    parts, first, last = np.zeros(len(keys), np.uint8), name[0], name[-1]
     for at in range(len(keys)):
         if keys[at] != last:
             continue
@@ -46,7 +46,12 @@ def find_name(keys: Ints, flags: Ints, common: Bools, first: Any, initial: Any, 
             if keys[back] == first or not inner or keys[back] == last or flags[back] & NUMBER:
                 break
         follows = at + 1 < len(keys) and not flags[at + 1] & STOP
-        if start < at and not flags[at] & (COMMA * (start == at - 1)):
+        spelled = 0
+        while spelled < min(len(name), at + 1) and keys[at - spelled] == name[-1 - spelled]:
+            spelled += 1
+        if spelled == len(name):
+            parts[at + 1 - spelled : at + 1] = NAME
+        elif start < at and not flags[at] & (COMMA * (start == at - 1)):
             for word in range(start, at + 1):
                 parts[word] = NAME if word in (start, at) else MIDDLE
         elif follows and (keys[at + 1] == first or keys[at + 1] == initial and flags[at + 1] & CAPITAL):

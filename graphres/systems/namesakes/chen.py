@@ -16,12 +16,27 @@ from graphres.similarity.documents.cosines import overlap
 from graphres.systems.namesakes.levels import Level
 from graphres.systems.namesakes.neighbourhood import Neighbourhood
 
-#: The views that say what a reference is about, and those that say whom and what it is connected with.
-ATTRIBUTES = {"page", "region", "bigrams", "words", "venue-words", "affiliation"}
-RELATIONS = {"entities", "links", "addresses", "coauthors", "coauthor-initials", "venue", "affiliation", "details"}
-_RELATION_WEIGHTS = {"venue": 0.04, "links": 0.25, "addresses": 0.25, "affiliation": 0.25}
+#: The weights of the views that say what a reference is about, and of those that say what it is connected with.
+ATTRIBUTES = {
+    "page": 1,
+    "region": 1,
+    "bigrams": 1,
+    "words": 0.4,
+    "summary": 0.4,
+    "venue-words": 0.2,
+    "affiliation": 0.3,
+}
+RELATIONS = {
+    "entities": 1,
+    "links": 0.25,
+    "addresses": 0.25,
+    "coauthors": 0.5,
+    "coauthor-initials": 0.5,
+    "venue": 0.04,
+    "affiliation": 0.25,
+}
 
-CONNECTED, RELATED, RICH = 0.12, 0.12, 0.08
+CONNECTED, RELATED, RICH = 0.12, 0.11, 0.06
 RELATIONAL_ROUNDS = 3
 
 
@@ -29,8 +44,8 @@ class Chen:
     def __init__(self, level: Level) -> None:
         self.level, self.cosines = level, np.nan_to_num(level.overlap.cosine)
         views = level.vectors.views
-        self.relation_weights = np.array([(v in RELATIONS) * _RELATION_WEIGHTS.get(v, 0.5) for v in views], np.float32)
-        self.attributes = self.cosines[:, [view in ATTRIBUTES for view in views]].mean(axis=1)
+        self.relation_weights = np.array([RELATIONS.get(view, 0) for view in views], np.float32)
+        self.attributes = (self.cosines * [ATTRIBUTES.get(view, 0) for view in views]).sum(axis=1)
         self.relations = (self.cosines * self.relation_weights).sum(axis=1)
 
     def clusters(self, name: str) -> Ints:
@@ -89,4 +104,4 @@ class Chen:
         """Thresholds that depend on the node: an edge must come near the strongest one at each of its ends."""
         level = self.level
         similarity, best = level.similarity(self.cosines), level.near.weights[:, 0]
-        return self.linked(similarity >= RICH / 2 + np.maximum(best[level.left], best[level.right]) / 5)
+        return self.linked(similarity >= RICH / 2 + np.maximum(best[level.left], best[level.right]) / 8)

@@ -24,10 +24,10 @@ _EXPERTS = {"pages": tuple(NUMBERED.values()), "papers": ("coauthor-initials", "
 
 #: Chen, Kalashnikov and Mehrotra's sets of 5, 10 and 20 are the first so many. A number is a threshold in per cent.
 _ORDER = {
-    "pages": "tfidf-10 tfidf-20 connections-0 relational rich-features tfidf-3 tfidf-5 tfidf-14 connections-50 "
-    "connections-100 tfidf-4 tfidf-6 tfidf-7 tfidf-8 tfidf-9 tfidf-12 tfidf-17 tfidf-25 tfidf-30 node-thresholds",
-    "papers": "attributes-25 relations-5 relations-30 combined-10 relational attributes-35 relations-15 combined-7 "
-    "combined-14 connections-50 attributes-15 attributes-20 attributes-45 relations-50 combined-5 combined-20 "
+    "pages": "tfidf-10 tfidf-20 connections-0 relational rich-features tfidf-5 tfidf-7 tfidf-14 connections-50 "
+    "connections-100 tfidf-3 tfidf-4 tfidf-6 tfidf-8 tfidf-9 tfidf-12 tfidf-17 tfidf-25 tfidf-30 node-thresholds",
+    "papers": "attributes-10 relations-5 relations-30 combined-10 relational attributes-15 relations-15 combined-7 "
+    "combined-14 connections-50 attributes-7 attributes-20 attributes-30 relations-50 combined-5 combined-20 "
     "connections-0 connections-100 rich-features node-thresholds",
 }
 CHEN = {kind: tuple(names.split()) for kind, names in _ORDER.items()}
@@ -36,9 +36,8 @@ CHEN = {kind: tuple(names.split()) for kind, names in _ORDER.items()}
 @dataclass(frozen=True)
 class Choice:
     fused: bool
-    #: The views that the logistic pair classifier reads, and those that are also clustered alone.
+    #: The views that the logistic pair classifier reads. Each is also clustered alone.
     experts: tuple[str, ...]
-    alone: tuple[str, ...]
     chen: tuple[str, ...]
     #: Whether the pair classifier's strongest pairs of each reference are all kept as candidates.
     for_experts: bool
@@ -46,10 +45,9 @@ class Choice:
 
 def choose(settings: Settings, kind: str, views: tuple[str, ...]) -> Choice:
     usual = tuple(view for view in _EXPERTS[kind] if view in views)
-    alone = usual if settings.method == "expert-clusters" else ()
     asked = settings.method in ("weighted-experts", "expert-clusters")
     if settings.base_systems is None:
-        return Choice(True, usual, alone, (*CHEN[kind][:10], "node-thresholds"), asked)
+        return Choice(True, usual, (*CHEN[kind][:10], "node-thresholds"), asked)
     names = tuple(dict.fromkeys(NUMBERED.get(name.upper(), name.removeprefix(ALONE)) for name in settings.base_systems))
     families = {_family(name) for name in CHEN[kind]}
     chen = tuple(name for name in names if _family(name) in families)
@@ -60,7 +58,7 @@ def choose(settings: Settings, kind: str, views: tuple[str, ...]) -> Choice:
         known = ", ".join([FUSED, CLASSIFIER, *sorted(families), *views])
         raise InputError(f"There is no base system or retrieval model {name!r} for {kind}. Choose from {known}.")
     experts = models or (usual if asked or CLASSIFIER in names else ())
-    return Choice(FUSED in names, experts, models or alone, chen, asked or bool(experts) and FUSED not in names)
+    return Choice(FUSED in names, experts, chen, asked or bool(experts) and FUSED not in names)
 
 
 def _family(name: str) -> str:

@@ -16,7 +16,8 @@ _COLUMNS = {
     "venue": "venue",
     "affiliation": "affiliation",
     "given-names": "name",
-    "details": "email",
+    "summary": "summary",
+    "details": "other",
     "years": "year",
 }
 

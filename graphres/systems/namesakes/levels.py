@@ -40,6 +40,7 @@ class Level:
         self.overlap = overlap(self.vectors, self.left, self.right)
         self.near = Neighbourhood(len(self), self.left, self.right, self.similarity(self.overlap.cosine))
         self.references = np.bincount(described.blocks)[self.blocks]
+        self.rarity = described.rarity[self.blocks]
         self.nodes = np.bincount(self.blocks)[self.blocks]
 
     def __len__(self) -> int:
@@ -70,6 +71,7 @@ class Level:
             self.measures[a],
             self.measures[b],
             self.references[a],
+            self.rarity[a],
         ]
         if self.links:
             spread = np.sqrt(self.vectors.squares) / self.sizes[:, None]
@@ -79,6 +81,7 @@ class Level:
                 *(self.sizes[end] for end in (a, b)),
                 self.sizes[b] / self.references[b],
                 self.nodes[a] / self.references[a],
+                np.bincount(self.blocks, self.sizes**2)[self.blocks[a]] / self.references[a] ** 2,
                 *self.links.features(a, b),
             ]
         return np.concatenate([np.atleast_2d(column.T).T for column in columns], axis=1, dtype=np.float32)

@@ -77,9 +77,11 @@ def column_kinds(references: References, settings: Settings) -> dict[str, str]:
     return paper_kinds(fields, authors, settings.columns)
 
 
-def count_background(batches: Batches, kind: str, most_terms: int = MOST_TERMS) -> Plain:
-    sample = batches.sample(CENSUS[kind])
-    return table_of(spread(Reader(kind).census, map(batches.batch, batches.cut(sample))), len(sample), most_terms)
+def count_background(batches: Batches, kind: str, most: int | None = None) -> Plain:
+    sample = batches.sample(most or CENSUS[kind])
+    return table_of(
+        spread(Reader(kind).census, map(batches.batch, batches.cut(sample))), batches.blocks[sample], MOST_TERMS
+    )
 
 
 class _Run:
@@ -99,7 +101,7 @@ class _Run:
             raise InputError(f"The model was trained on {task.learned['profile']}, and these are {profile}.")
 
         background = known["background"] if known else count_background(self.batches, kind)
-        self.reader = Reader(kind, Background((background, default_weights()["backgrounds"][kind])), corpus)
+        self.reader = Reader(kind, Background.of(background, default_weights()["backgrounds"][kind]), corpus)
         self.choice = choose(settings, kind, tuple(self.reader.views))
         sets = stein.view_sets(self.choice)
         self.prior = stein.with_prior(default_weights()["classifiers"][profile], sets)

@@ -8,16 +8,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from graphres import learners
 from graphres.arrays import Floats, Ints, Plain, pair_codes, pair_ends
 from graphres.clustering.components import components
 from graphres.clustering.constraints import Constraints
 from graphres.clustering.correlation import correlate
+from graphres.systems.namesakes import classifier
 from graphres.systems.namesakes.levels import Level, Scored
 from graphres.systems.namesakes.reader import Described
 
-#: The mean probability that a merge needs in each round. The first is on references, and the last is repeated.
-THRESHOLDS = (0.85, 0.8, 0.7, 0.6, 0.5)
+#: The mean probability that a merge needs in the first rounds, and in the last, which is repeated. The default
+#: weights were fitted on other data, so they must be surer than what the labels taught.
+THRESHOLDS, LAST, LAST_BY_DEFAULT = (0.85, 0.8, 0.7, 0.6), 0.45, 0.55
 MOST_ROUNDS = 12
 
 
@@ -38,9 +39,9 @@ class Judge:
         models = self.models.get(stage, [])
         for fold, model in enumerate(models):
             rows = np.flatnonzero((folds == fold) | (folds < 0))
-            odds[rows] += learners.log_odds(model, x[rows]) / np.where(folds[rows] < 0, len(models), 1)
+            odds[rows] += classifier.log_odds(model, x[rows]) / np.where(folds[rows] < 0, len(models), 1)
         trust = self.trust if models else 1.0
-        return (1 - trust) * odds + trust * learners.log_odds(self.prior[stage], x) if trust else odds
+        return (1 - trust) * odds + trust * classifier.log_odds(self.prior[stage], x) if trust else odds
 
     def node_folds(self, level: Level) -> Ints:
         folds = np.full(len(level), -1)
@@ -63,13 +64,14 @@ class Hierarchy:
     def __init__(self, described: Described, first: Level, judge: Judge, rules: Constraints) -> None:
         self.judge, self.scored = judge, Scored(first.left, first.right, judge.probability(first))
         self.rounds = [(first, self.scored.probability)]
+        last = LAST + judge.trust * (LAST_BY_DEFAULT - LAST)
         for turn in range(MOST_ROUNDS):
             level, probability = self.rounds[-1]
-            self.clusters = merge(level, probability, THRESHOLDS[min(turn, len(THRESHOLDS) - 1)], rules)
+            self.clusters = merge(level, probability, THRESHOLDS[turn] if turn < len(THRESHOLDS) else last, rules)
             if turn == 0 or len(np.unique(self.clusters)) < len(level):
                 level = Level(described, self.clusters, self.scored)
                 self.rounds.append((level, judge.probability(level)))
-            elif turn >= len(THRESHOLDS) - 1:
+            elif turn >= len(THRESHOLDS):
                 break
 
     def probability(self, left: Ints, right: Ints, rounds: int | None = None) -> Floats:

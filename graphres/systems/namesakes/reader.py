@@ -26,6 +26,8 @@ class Described:
     #: Each view's share in the similarity by which candidates are found.
     shares: Floats
     measures: Floats
+    #: (blocks, 3): how rare the two parts of each block's name are, and the reach of the background that says so.
+    rarity: Floats
 
     def __len__(self) -> int:
         return len(self.blocks)
@@ -55,12 +57,15 @@ class Reader:
             counts |= {name: count(bag, batch.blocks) for name, bag in bags.items()}
         vectors = weigh(counts, self.views, batch.blocks, self.background)
         shares = np.array([view.share for view in self.views.values()], np.float32)
-        return Described(batch.blocks, vectors, shares, reading.measures.astype(np.float32))
+        rarity = np.column_stack([self.background.rarity(bag, keys) for bag, keys in reading.name_parts])
+        rarity = np.column_stack([rarity, np.full(len(rarity), self.background.reach)])
+        return Described(batch.blocks, vectors, shares, reading.measures.astype(np.float32), rarity)
 
     def census(self, batch: Batch) -> dict[str, pl.DataFrame]:
         """This batch's part of the background."""
-        wanted = {view.bag for view in self.views.values() if view.background}
-        counts = {name: count(bag, batch.blocks) for name, bag in self.read(batch).bags.items() if name in wanted}
+        reading = self.read(batch)
+        wanted = {view.bag for view in self.views.values() if view.background} | dict(reading.name_parts).keys()
+        counts = {name: count(bag, batch.blocks) for name, bag in reading.bags.items() if name in wanted}
         return {
             name: census(keys, np.bincount(matrix.indices, minlength=len(keys)))
             for name, (matrix, keys, _) in counts.items()

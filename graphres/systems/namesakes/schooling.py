@@ -9,13 +9,12 @@ from graphres.progress import stage
 from graphres.references import Labels
 from graphres.systems.namesakes import stein, training
 from graphres.systems.namesakes.reader import Batches, Reader
-from graphres.systems.namesakes.training import Lesson
+from graphres.systems.namesakes.training import FOLDS, Lesson
 from graphres.workers import spread
 
-FOLDS = 4
 #: With fewer labelled references than this, the default weights serve alone.
 LEAST_LABELS = 50
-#: The default weights' share falls to nothing at this many labelled references.
+#: The share that the default weights get unearned falls to nothing at this many labelled references.
 ENOUGH_LABELS = 1500
 #: Blocks teach, the best labelled first, until they hold this many references.
 MOST_REFERENCES = {"pages": 10_000, "papers": 40_000}
@@ -61,11 +60,11 @@ def school(
     trust = max(0.0, 1 - ((labels.entities >= 0).sum() + len(labels.same) / 2) / ENOUGH_LABELS)
     with stage("learning namesakes"):
         lessons = lessons_of(batches, reader, labels, folds)
-        models = training.train(lessons, prior, trust)[0] if fused else {}
+        models, earned = training.train(lessons, prior) if fused else ({}, 0.0)
         models |= stein.train(lessons, sets)
     hashes = text_hashes(batches.references.keys)[folds >= 0]
     order = np.argsort(hashes)
-    return {"models": models, "trust": trust}, {
+    return {"models": models, "trust": max(trust, earned)}, {
         "keys": hashes[order],
         "folds": folds[folds >= 0][order].astype(np.int8),
     }

@@ -47,7 +47,9 @@ def solve(job: Job) -> Solved:
     described = job.reader.describe(job.batch, reading)
     first = Level(described)
     hierarchy = Hierarchy(described, first, judge, job.rules) if choice.fused else None
-    left, right = pair_ends(distinct(np.concatenate([job.asked, *_candidates(job, described, first, hierarchy)])))
+    candidates = np.concatenate(_candidates(job, described, first, hierarchy))
+    codes = distinct(np.r_[candidates, job.asked])
+    (left, right), own = pair_ends(codes), np.isin(codes, candidates)
     cosines = dict(zip(described.vectors.views, overlap(described.vectors, left, right).cosine.T, strict=True))
 
     clusters: dict[str, Ints] = {}
@@ -58,9 +60,10 @@ def solve(job: Job) -> Solved:
     if choice.experts:
         x = np.column_stack([cosines[view] for view in choice.experts])
         scores[CLASSIFIER] = stein.probability(judge, choice.experts, x, left, right)
-        clusters[CLASSIFIER] = densest_clustering(described.blocks, left, right, scores[CLASSIFIER], 0.5)
-    for view in choice.alone:
-        clusters[ALONE + view] = densest_clustering(described.blocks, *stein.strongest(described, judge, [view]), 0.5)
+        clusters[CLASSIFIER] = densest_clustering(described.blocks, left[own], right[own], scores[CLASSIFIER][own], 0.5)
+    for view in choice.experts:
+        alone = stein.probability(judge, [view], cosines[view][:, None], left, right)
+        clusters[ALONE + view] = densest_clustering(described.blocks, left[own], right[own], alone[own], 0.5)
     chen = Chen(first)
     clusters |= {name: chen.clusters(name) for name in choice.chen}
     scores |= {f"{view}-cosine": cosines[view] for view in SHOWN if view in cosines}
@@ -78,5 +81,5 @@ def _candidates(job: Job, described: Described, first: Level, hierarchy: Hierarc
     if hierarchy:
         codes.append(hierarchy.bridges(first.left[kept], first.right[kept]))
     if job.choice.for_experts:
-        codes.append(pair_codes(*stein.strongest(described, job.judge, job.choice.experts)[:2]))
+        codes.append(pair_codes(*stein.strongest(described, job.judge, job.choice.experts)))
     return codes

@@ -6,17 +6,16 @@ import numpy as np
 
 from graphres import learners
 from graphres.arrays import Floats, Ints, Plain, distinct, mixed, pair_codes, pair_ends
+from graphres.clustering.majorclust import NEIGHBOURS
 from graphres.similarity.documents.cosines import nearest, overlap
 from graphres.systems.namesakes.choice import Choice
-from graphres.systems.namesakes.levels import Scored
+from graphres.systems.namesakes.classifier import Examples
 from graphres.systems.namesakes.merging import Judge
 from graphres.systems.namesakes.reader import Described
-from graphres.systems.namesakes.training import Examples, Lesson, stacked
+from graphres.systems.namesakes.training import FOLDS, Lesson, stacked
 
 #: Each labelled reference is paired with this many others of its name, at random.
 PARTNERS = 20
-#: Each reference's strongest pairs, the most that mutual k-nn will ask for.
-STRONGEST = 20
 
 
 def stage_of(views: Sequence[str]) -> str:
@@ -25,22 +24,16 @@ def stage_of(views: Sequence[str]) -> str:
 
 def view_sets(choice: Choice) -> list[tuple[str, ...]]:
     """The sets of retrieval models that need a classifier."""
-    return list(dict.fromkeys([choice.experts, *((view,) for view in choice.alone)])) if choice.experts else []
-
-
-def meta_similarities(described: Described, views: Sequence[str], left: Ints, right: Ints) -> Floats:
-    cosines = np.nan_to_num(overlap(described.vectors, left, right).cosine)
-    return cosines[:, [described.vectors.views.index(view) for view in views]]
+    return list(dict.fromkeys([choice.experts, *((view,) for view in choice.experts)])) if choice.experts else []
 
 
 def train(lessons: Sequence[Lesson], sets: Sequence[tuple[str, ...]]) -> Plain:
     """For each set of retrieval models, a classifier for each fold."""
     examples, views = stacked([_examples(lesson) for lesson in lessons]), lessons[0].described.vectors.views
-    folds = 1 + max(int(lesson.folds.max()) for lesson in lessons)
     models = {}
     for chosen in sets:
         x = examples.x[:, [views.index(view) for view in chosen]]
-        seen = [(examples.folds != fold).all(axis=1) for fold in range(folds)]
+        seen = [(examples.folds != fold).all(axis=1) for fold in range(FOLDS)]
         models[stage_of(chosen)] = [learners.fit_logistic(x[rows], examples.same[rows]) for rows in seen]
     return models
 
@@ -61,14 +54,12 @@ def probability(judge: Judge, views: Sequence[str], x: Floats, left: Ints, right
     return 0.5 + 0.5 * np.tanh(0.5 * odds)
 
 
-def strongest(described: Described, judge: Judge, views: Sequence[str]) -> Scored:
+def strongest(described: Described, judge: Judge, views: Sequence[str]) -> tuple[Ints, Ints]:
     """Each reference's strongest pairs among all. The classifier is linear, so they are its nearest by its weights."""
     odds = judge.log_odds(stage_of(views), np.eye(len(views) + 1, len(views)), np.full(len(views) + 1, -1))
     shares = np.zeros(len(described.shares), np.float32)
     shares[[described.vectors.views.index(view) for view in views]] = odds[:-1] - odds[-1]
-    left, right = nearest(described.vectors, shares, described.blocks, STRONGEST)
-    x = meta_similarities(described, views, left, right)
-    return Scored(left, right, probability(judge, views, x, left, right))
+    return nearest(described.vectors, shares, described.blocks, max(NEIGHBOURS))
 
 
 def _examples(lesson: Lesson) -> Examples:
@@ -81,5 +72,5 @@ def _examples(lesson: Lesson) -> Examples:
     left, right = pair_ends(distinct(pair_codes(left, right)[left != right]))
     same = np.r_[labels.entities[left] == labels.entities[right], labels.same].astype(np.int8)
     left, right = np.r_[left, labels.left], np.r_[right, labels.right]
-    x = meta_similarities(lesson.described, lesson.described.vectors.views, left, right)
+    x = overlap(lesson.described.vectors, left, right).cosine
     return Examples(x, same, np.ones(len(same)), np.column_stack([lesson.folds[left], lesson.folds[right]]))

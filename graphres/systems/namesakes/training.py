@@ -1,33 +1,28 @@
 """Fit the classifiers of pairs and of merges, on folds, so that no pair's score has seen its own label."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
-from graphres import learners
 from graphres.arrays import Floats, Ints, Plain, mixed, pair_codes
 from graphres.clustering.constraints import Constraints
 from graphres.references import Labels
+from graphres.similarity.documents.cosines import nearest
+from graphres.systems.namesakes import classifier
+from graphres.systems.namesakes.classifier import Examples
 from graphres.systems.namesakes.levels import Level, Scored
-from graphres.systems.namesakes.merging import Judge, merge
+from graphres.systems.namesakes.merging import Hierarchy, Judge, merge
 from graphres.systems.namesakes.reader import Described
-from graphres.workers import threaded
 
-#: The merge classifier learns from the clusters that the pair classifier gives at these thresholds.
-CUTS = (0.9, 0.7, 0.45, 0.2)
-MOST_ROWS = 60_000
-TREES = {
-    "max_iter": 120,
-    "learning_rate": 0.08,
-    "max_leaf_nodes": 12,
-    "min_samples_leaf": 40,
-    "max_features": 0.2,
-    "max_bins": 63,
-    "l2_regularization": 10.0,
-}
+FOLDS = 4
+#: The merge classifier first learns from the clusters that the pair classifier gives at these thresholds.
+CUTS = (0.85, 0.5)
+MOST_ROWS = 40_000
+#: The shares of the log odds that the default weights may get beside what the labels teach.
+TRUSTS = (0.0, 0.25, 0.5)
 
 
 @dataclass(frozen=True)
@@ -38,48 +33,65 @@ class Lesson:
     labels: Labels
     folds: Ints
 
+    @cached_property
+    def stranger_weight(self) -> float:
+        """The weight of a labelled non-match beside a match.
 
-class Examples(NamedTuple):
-    x: Floats
-    same: Ints
-    weight: Floats
-    #: (rows, 2): the folds of both ends.
-    folds: Ints
+        When a share s of entities is labelled, labelled pairs hold s of the matches and s squared of the rest. When
+        a share of references is, they hold s squared of both. Whether nearest neighbours are labelled tells which.
+        """
+        described, labelled = self.described, self.labels.entities >= 0
+        if labelled.all() or not labelled.any():
+            return 1.0
+        left, right = nearest(described.vectors, described.shares, described.blocks, 1)
+        share = np.bincount(described.blocks, labelled) / np.bincount(described.blocks)
+        by_chance = (share[described.blocks[left]] * (1.0 * labelled[left] + labelled[right])).sum()
+        return max(1.0, float(2 * (labelled[left] & labelled[right]).sum() / max(by_chance, 1)))
 
 
-def train(lessons: Sequence[Lesson], prior: Plain, trust: float) -> tuple[Plain, dict[str, Examples]]:
-    """A classifier for each stage and fold, and what they learned from."""
-    count = 1 + max(int(lesson.folds.max()) for lesson in lessons)
-    firsts = [Level(lesson.described) for lesson in lessons]
-    shown = list(zip(lessons, firsts, strict=True))
-    examples = {"pairs": stacked([_examples(lesson, first) for lesson, first in shown])}
-    models = {"pairs": _fit_folds(examples["pairs"], count)}
-    parts = []
+def teach(lessons: Sequence[Lesson], most: int = MOST_ROWS) -> tuple[Plain, dict[str, Examples]]:
+    """The pair classifiers of the folds, and the examples for both stages, all from held-out scores."""
+    shown = [(lesson, Level(lesson.described)) for lesson in lessons]
+    pairs = [_examples(lesson, first) for lesson, first in shown]
+    models, merges = {"pairs": fit_folds(stacked(pairs))}, []
     for lesson, first in shown:
-        scored = Scored(first.left, first.right, Judge(models, lesson.folds, prior, trust).probability(first))
-        for cut in CUTS:
-            level = Level(lesson.described, merge(first, scored.probability, cut, Constraints()), scored)
-            parts.append(_examples(lesson, level))
-    examples["merges"] = stacked(parts)
-    return models | {"merges": _fit_folds(examples["merges"], count)}, examples
+        scored = Scored(first.left, first.right, Judge(models, lesson.folds).probability(first))
+        cuts = [merge(first, scored.probability, cut, Constraints()) for cut in CUTS]
+        merges += [_examples(lesson, Level(lesson.described, clusters, scored)) for clusters in cuts]
+    # The costly merges are the late ones, of large clusters, which only a rehearsal with a first classifier shows.
+    rehearsal = models | {"merges": fit_folds(stacked(merges), classifier.fit_linear)}
+    for lesson, first in shown:
+        rounds = Hierarchy(lesson.described, first, Judge(rehearsal, lesson.folds), Constraints()).rounds
+        merges += [_examples(lesson, level) for level, _ in rounds[3:7]]
+    return models, {"pairs": stacked(pairs, most), "merges": stacked(merges, most)}
 
 
-def stacked(parts: Sequence[Examples]) -> Examples:
-    """All the rows, or an even sample of too many."""
+def train(lessons: Sequence[Lesson], prior: Plain) -> tuple[Plain, float]:
+    """A classifier for each stage and fold, and the share that the default weights earn beside them."""
+    models, examples = teach(lessons)
+    models["merges"] = fit_folds(examples["merges"])
+    return models, _earned_trust(models["merges"], prior["merges"], examples["merges"])
+
+
+def stacked(parts: Sequence[Examples], most: int = MOST_ROWS) -> Examples:
+    """All the rows, or of too many a sample that favours the weighty."""
     every = Examples(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))
-    if len(every.same) <= MOST_ROWS:
+    if len(every.same) <= most:
         return every
-    chosen = np.sort(np.argsort(mixed(np.arange(len(every.same), dtype=np.uint64)))[:MOST_ROWS])
-    return Examples(*(array[chosen] for array in every))
+    chance = (every.weight * most / every.weight.sum()).clip(max=1)
+    chosen = mixed(np.arange(len(chance), dtype=np.uint64)) < chance * 2.0**64
+    return Examples(*(array[chosen] for array in every._replace(weight=every.weight / chance)))
 
 
-def fit(examples: Examples, without: int = -2) -> Plain:
-    x, same, weight, _ = (array[(examples.folds != without).all(axis=1)] for array in examples)
-    return learners.fit_trees(x, same, weight * len(weight) / max(weight.sum(), 1e-9), **TREES)
+def _earned_trust(models: list[Plain], prior: Plain, examples: Examples) -> float:
+    """The share of the default weights that gives the held-out examples the least log loss."""
+    own = Judge({"stage": models}, examples.folds).log_odds("stage", examples.x, examples.folds.max(axis=1))
+    default, sign = classifier.log_odds(prior, examples.x), 1 - 2 * examples.same
+    return min(TRUSTS, key=lambda t: (examples.weight * np.logaddexp(0, sign * (own + t * (default - own)))).sum())
 
 
-def _fit_folds(examples: Examples, count: int) -> list[Plain]:
-    return list(threaded(lambda fold: fit(examples, fold), range(count)))
+def fit_folds(examples: Examples, fit: Callable[[Examples], Plain] = classifier.fit) -> list[Plain]:
+    return [fit(examples.without(fold)) for fold in range(FOLDS)]
 
 
 def _examples(lesson: Lesson, level: Level) -> Examples:
@@ -90,6 +102,7 @@ def _examples(lesson: Lesson, level: Level) -> Examples:
     weight = (2 / (1 / level.sizes[left] + 1 / level.sizes[right])) ** 0.5 / (level.references[left] + 20) ** 0.5
     folds = Judge({}, lesson.folds).node_folds(level)
     is_match = (2 * same[rows] > known[rows]).astype(np.int8)
+    weight *= np.where(is_match, 1, lesson.stranger_weight)
     return Examples(level.features()[rows], is_match, weight, np.column_stack([folds[left], folds[right]]))
 
 

@@ -13,21 +13,16 @@ def describe(sorts: list[list[list[str]]], clusters: Ints, blocks: Ints) -> pl.S
 
     A trait tells by the number of members that have it, times the share of its holders under this name that they are.
     """
-    frames = [
-        pl.DataFrame(
-            {"trait": traits, "cluster": clusters, "block": blocks}, schema_overrides={"trait": pl.List(pl.String)}
+    frames = []
+    for sort, lists in enumerate(sorts):
+        rows = np.repeat(np.arange(len(lists)), [len(traits) for traits in lists])
+        traits = pl.Series([trait for traits in lists for trait in traits], dtype=pl.String)
+        columns = {"trait": traits, "row": rows, "place": np.arange(len(rows)) - np.searchsorted(rows, rows)}
+        frames.append(
+            pl.DataFrame(columns | {"cluster": clusters[rows], "block": blocks[rows]}).with_columns(sort=sort)
         )
-        .with_columns(pl.col("trait").list.unique(maintain_order=True), sort=sort)
-        .with_columns(place=pl.int_ranges(pl.col("trait").list.len()))
-        .explode("trait", "place")
-        for sort, traits in enumerate(sorts)
-    ]
-    held = (
-        pl.concat(frames)
-        .drop_nulls()
-        .group_by("block", "cluster", "sort", "trait")
-        .agg(pl.len(), pl.col("place").min())
-    )
+    grouped = pl.concat(frames).group_by("block", "cluster", "sort", "trait")
+    held = grouped.agg(pl.col("place").min(), len=pl.col("row").n_unique())
     telling = held.with_columns(score=pl.col("len").cast(pl.Float64) ** 2 / pl.col("len").sum().over("block", "trait"))
     ranked = telling.sort(-pl.col("score"), "place", "trait").with_columns(
         rank=pl.int_range(pl.len()).over("cluster", "sort")

@@ -1,0 +1,63 @@
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import graphres
+from graphres.inputs.mentions import deciding_columns
+from graphres.inputs.references import read_references
+from graphres.settings import Settings
+
+PAPERS = Path(__file__).parents[2] / "examples" / "papers.csv"
+ONE, TWO = "0000-0000-0001-0011", "0000-0000-0002-0022"
+
+
+def entities(source):
+    table = graphres.resolve(source, mentions="authors", in_memory=True, quiet=True).table
+    return dict(table.select("id", "entity").rows())
+
+
+def test_a_bibliography_is_resolved_as_it_comes():
+    found = entities(PAPERS)
+    assert len({found[key] for key in ("p1#1", "p2#1", "p3#2", "p6#2", "p7#1")}) == 1
+    assert found["p4#1"] == found["p5#2"] == found["p6#1"] != found["p1#1"]
+    assert found["p1#2"] == found["p2#2"] == found["p3#1"]
+
+
+def test_two_authors_of_one_paper_stay_apart():
+    found = entities(pl.DataFrame({"id": ["a"], "title": ["Reef fish"], "authors": [["J. Lee", "J. Lee", "Ann Roy"]]}))
+    assert len(set(found.values())) == 3
+
+
+def test_an_orcid_decides_against_all_other_evidence():
+    authors = [
+        [f"Jae Lee ({ONE})", "Ann Roy"],
+        [f"Jae Lee (https://orcid.org/{TWO})", "Ann Roy"],
+        [f"Jae Park [{ONE}]"],
+    ]
+    found = entities(
+        pl.DataFrame({"id": ["a", "b", "c"], "title": ["Reef fish", "Reef fish", "Chess"], "authors": authors})
+    )
+    assert found["a#1"] == found["c#1"] != found["b#1"]
+
+
+def test_a_mention_keeps_its_own_entry_and_its_place():
+    table = pl.DataFrame(
+        {
+            "id": ["b", "a", "c"],
+            "authors": ["Jae Lee; Ann Roy", "Bo Wu; Al Ng", None],
+            "affiliations": ["Kelby, Leeds; Tidewater", "Alfama; Hobart", None],
+            "orcid": [f";{ONE}", TWO, None],
+        }
+    )
+    references = read_references([table], Settings(mentions="authors"))
+    assert references.keys.to_list() == ["a#1", "a#2", "b#1", "b#2"]
+    assert references.rows.tolist() == [2, 3, 0, 1]
+    assert references.fields["affiliations"].to_list() == ["Alfama", "Hobart", "Kelby, Leeds", "Tidewater"]
+    # One ORCID for two authors could be either's.
+    assert references.fields[deciding_columns(references)[0]].to_list() == [None, None, None, ONE]
+
+
+def test_a_column_without_names_is_refused():
+    with pytest.raises(graphres.InputError, match="holds no names"):
+        entities(pl.DataFrame({"title": ["Reef fish"], "authors": ["12"]}))

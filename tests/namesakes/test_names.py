@@ -1,0 +1,86 @@
+import polars as pl
+import pytest
+
+from graphres.inputs.references import read_references
+from graphres.settings import Settings
+from graphres.similarity.documents import regions
+from graphres.similarity.documents.columns import paper_kinds
+from graphres.similarity.documents.names import parse_name, split_list
+from graphres.similarity.documents.pages import Listing, read_page
+from graphres.similarity.documents.words import keys_of
+from graphres.systems.namesakes.detect import applies
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Jae Lee", "Lee, J.", "LEE, JAE", "Lee JH", "J.-H. Lee", "Dr. Jae H. Lee Jr.", "Jáe Lée (Editor)", "JH Lee"],
+)
+def test_spellings_of_a_name_share_a_block(text):
+    assert parse_name(text).short == "lee j"
+
+
+def test_particles_do_not_part_a_name():
+    assert parse_name("van der Berg, Jan") == parse_name("Jan van der Berg")
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "Jae Lee; Ann Roy",
+        "Jae Lee|Ann Roy",
+        "Jae Lee, Ann Roy",
+        "Lee, Jae and Roy, Ann",
+        "Lee, J., Roy, A.",
+        "Lee J, Roy A",
+        "Jae Lee, Jr., and Ann Roy",
+        '["Lee, Jae", "Ann Roy"]',
+        "['Jae Lee', 'Ann Roy']",
+    ],
+)
+def test_a_list_in_a_cell_is_split(cell):
+    assert [parse_name(name).short for name in split_list(cell)] == ["lee j", "roy a"]
+
+
+def test_words_match_across_case_and_accents():
+    assert keys_of(["MÜLLER Привет"]).tolist() == keys_of(["muller привет"]).tolist()
+    assert len(keys_of(["北京大学"])) == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "part"),
+    [
+        ("met Jane Doe today", regions.NAME),
+        ("met JANE Q. DOE today", regions.MIDDLE),
+        ("met J. Doe today", regions.NAME),
+        ("see Doe, Jane today", regions.NAME),
+        ("met Dr. Doe today", regions.SURNAME),
+        ("met Mark Doe today", regions.RELATIVE),
+        ("met Jane today", 0),
+    ],
+)
+def test_the_name_is_found_in_every_spelling(text, part):
+    assert read_page(Listing(None, None, text, "", "", ""), regions.Target.of("Jane Doe")).parts.max() == part
+
+
+def test_papers_are_recognised_by_a_list_that_holds_the_name(make_papers):
+    papers = make_papers().drop("entity").rename({"authors": "who"})
+    for table in (papers, papers.with_columns(pl.col("who").list.join("; "))):
+        assert applies(read_references([table], Settings(block="name")), Settings(block="name"))
+
+
+@pytest.mark.parametrize("block", ["zip", "surname"])
+def test_a_customer_table_is_not_papers(block):
+    table = pl.DataFrame(
+        {
+            "zip": ["02134", "02134"],
+            "surname": ["Lee", "Lee"],
+            "name": ["Lee, Jae", "Lee, Ann Marie"],
+            "phones": [["555 0101", "555 0102"], ["555 0103"]],
+        }
+    )
+    assert not applies(read_references([table], Settings(block=block)), Settings(block=block))
+
+
+def test_columns_are_told_by_their_values(make_papers):
+    papers = make_papers().select(a="authors", b="title", c="venue", d=pl.lit("2004"), e=pl.lit("Kelby University"))
+    assert paper_kinds(papers, "a", {}) == {"a": "authors", "b": "title", "c": "venue", "d": "year", "e": "affiliation"}
