@@ -26,6 +26,7 @@ from graphres.systems.namesakes.choice import CHEN
 ROOT = Path(__file__).resolve().parent.parent
 #: Cross-validating a larger table takes minutes, so it is cut to whole entities of about this many references.
 MOST = 10_000
+FOLDS = 3
 
 
 class DataSet:
@@ -85,7 +86,8 @@ class DataSet:
         truth = self.truth.filter(pl.col("entity").rank("dense") % step == 0).drop("split")
         systems = {name: table.join(truth, on="id", how="semi") for name, table in systems.items()}
         rows, settings = rows.join(truth, on="id", how="semi"), self.blocks if systems else self.settings
-        return asdict(graphres.compare(rows, truth, systems=systems, ablations=ablations, quiet=True, **settings))
+        options = {"systems": systems, "folds": FOLDS, "ablations": ablations, "quiet": True}
+        return asdict(graphres.compare(rows, truth, **options, **settings))
 
 
 def main() -> None:
@@ -103,7 +105,7 @@ def main() -> None:
     files = {
         (name, part): arguments.cache / f"{name}.{part}.json"
         for name in every
-        for part in ("chen" if name in NAME_SETS else "peers", "given", "built_in")
+        for part in (("chen", "built_in") if name in NAME_SETS else ("peers", "given", "built_in"))
     }
     for (name, part), file in files.items():
         if name in (arguments.sets or every) and part in (arguments.only or [part]):

@@ -145,7 +145,7 @@ def claims(chen: dict[str, Runs]) -> list[str]:
 def methods_tables(chen: dict[str, Runs]) -> list[str]:
     parts = [
         "## The methods with 5, 10 and 20 base systems",
-        """Means over names, in five folds of names, where the paper leaves one name out. The base systems are ours,
+        """Means over names, in three folds of names, where the paper leaves one name out. The base systems are ours,
         written after the paper's descriptions, and the methods see only their clusters. Fp is the F of purity and
         inverse purity, B³ is B-cubed F, and F1 is pairwise. The best of each column is bold.""",
     ]
@@ -234,7 +234,7 @@ def auto(results: Results, chen: dict[str, Runs]) -> list[str]:
     runs = {}
     for name in (*NAME_SETS, *TABLE_SETS):
         runs |= {(name, f"Chen's {count}"): run for count, run in chen.get(name, {}).items()}
-        runs[name, "ten baselines" if name in NAME_SETS else "other tools"] = restored(results[name, "given"])
+        runs |= {(name, "other tools"): restored(results[name, "given"])} if name in TABLE_SETS else {}
         runs[name, "built in"] = restored(results[name, "built_in"])
     rows, tests = [], []
     for (name, systems), run in runs.items():
@@ -256,8 +256,9 @@ def auto(results: Results, chen: dict[str, Runs]) -> list[str]:
     return [
         "## Is auto ever worse?",
         verdict,
-        """Five folds on all the labels. Names are split by name, scored by mean B-cubed F and tested over names. Tables
-        are split by entity, scored by pairwise F and tested over the five folds, which detects only steady differences;
-        historical-50k is cut to a fifth of its entities.""",
+        """Three folds on all the labels. Names are split by name, scored by mean B-cubed F and tested over names.
+        Tables are split by entity, scored by pairwise F and tested over 21 groups of entities; historical-50k is cut
+        to a fifth of its entities. The default weights for namesakes were fitted on these four sets of names, which
+        flatters their built-in rows: [retrieval-models.md](retrieval-models.md) leaves each set out in turn.""",
         table(["Set", "Base systems", "BestBase", "auto", "Best other method", "Significantly better than auto"], rows),
     ]

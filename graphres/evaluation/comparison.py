@@ -36,7 +36,7 @@ class Comparison:
     #: `block` or `entity`.
     split: str
     folds: int
-    #: What the t-test pairs up: the blocks' names, or else the folds'.
+    #: What the t-test pairs up: the blocks, or else groups of entities.
     units: list[str]
     #: The key of MEASURES whose F picks the best system and is tested.
     measure: str
@@ -96,7 +96,7 @@ class Comparison:
 
     @property
     def summary(self) -> str:
-        units = f"{len(self.units):,} blocks" if self.split == "block" else "the folds"
+        units = f"{len(self.units):,} {'blocks' if self.split == 'block' else 'groups of entities'}"
         figures = f"means over {units}" if self.split == "block" else "of all folds together"
         return (
             f"{self.folds} folds, split by {self.split}. The figures are F on held-out references, {figures}. "

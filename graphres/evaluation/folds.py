@@ -11,13 +11,15 @@ from graphres.references import Labels, References
 
 SPLITS = ("block", "entity")
 FOLDS = 5
+#: Split by entity, each fold is cut into groups, to make about this many for the t-test.
+GROUPS = 20
 
 
 @dataclass(frozen=True)
 class Folds:
     split: str
     count: int
-    #: For each reference, its fold and its unit, or -1. A unit is a block or, split by entity, a fold.
+    #: For each reference, its fold and its unit, or -1. A unit is a block or, split by entity, a group of a fold.
     fold: Ints
     unit: Ints
     units: list[str]
@@ -41,11 +43,13 @@ def deal(references: References, labels: Labels, count: int | None, split: str |
             f"{max(count, 2)} folds need as many labelled {'blocks' if split == 'block' else 'entities'}, and there "
             f"are {len(sizes)}. Label more" + (", or pass --split entity." if split == "block" else ".")
         )
-    fold = np.full(len(references), -1)
-    fold[held] = np.argsort(np.lexsort((text_hashes(references.keys[held[firsts]]), -sizes)))[groups[held]] % count
+    place = np.argsort(np.lexsort((text_hashes(references.keys[held[firsts]]), -sizes)))[groups]
+    fold = np.where(groups < 0, -1, place % count)
     if split == "block":
         return Folds(split, count, fold, groups, units)
-    return Folds(split, count, fold, fold, [f"fold {number + 1}" for number in range(count)])
+    parts = min(-(-GROUPS // count) * count, len(sizes))
+    unit = np.where(groups < 0, -1, place % parts)
+    return Folds(split, count, fold, unit, [f"group {number + 1}" for number in range(parts)])
 
 
 def _check(references: References, labels: Labels, count: int | None, split: str | None, leave_one_out: bool) -> None:

@@ -13,10 +13,12 @@ from graphres.errors import InputError
 from graphres.inputs import lookup
 from graphres.inputs.headers import find, listed
 from graphres.inputs.keys import qualify
+from graphres.inputs.references import read_references
 from graphres.inputs.systems import CLUSTER_COLUMNS, as_proposal
 from graphres.inputs.values import as_list, trimmed
 from graphres.progress import say
 from graphres.references import References
+from graphres.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -112,16 +114,11 @@ def named_references(
     if len(absent) and "cluster" in result.columns:
         lacking = f"{len(absent):,} of the {total:,} references in {origins[1]}"
         say(f"{origins[0]} lacks {lacking}, such as {absent[0]!r}. Each counts as a cluster of its own.")
-    keys = pl.concat([_ids(result), absent]).unique().sort()
-    return References(keys, pl.DataFrame(), (), np.arange(len(keys)), _blocks(keys, result, truth)), result, truth
-
-
-def _blocks(keys: pl.Series, *tables: pl.DataFrame) -> pl.Series | None:
-    given = [table.select("id", "block").drop_nulls() for table in tables if "block" in table.columns]
-    if not given:
-        return None
-    first = pl.concat(given).unique("id", keep="first")
-    return keys.to_frame("id").join(first, on="id", how="left", maintain_order="left")["block"]
+    ids = pl.concat([_ids(result), absent]).unique().to_frame()
+    given = [table.select("id", "block").drop_nulls() for table in (result, truth) if "block" in table.columns]
+    if given:
+        ids = ids.join(pl.concat(given).unique("id", keep="first"), on="id", how="left")
+    return read_references(ids, Settings(block="block" if given else None)), result, truth
 
 
 def _ends(table: pl.DataFrame) -> dict[str, str]:

@@ -66,6 +66,20 @@ def test_a_method_gets_the_figure_of_resolve(names, method):
     assert comparison.by_unit(comparison[method])[2] == pytest.approx(graphres.evaluate(result, labels[60:]).bcubed.f)
 
 
+def test_weighted_experts_runs_on_namesakes_as_in_resolve(names):
+    random, entities = np.random.default_rng(0), names.truth["entity"]
+    friends = [
+        [f"Al {chr(65 + random.integers(26))}ton", f"Bo {chr(65 + e % 10 + random.integers(2))}by"] for e in entities
+    ]
+    papers = names.references.with_columns(authors=pl.concat_list("name", pl.Series(friends)), title=pl.lit("On it"))
+    options = {"block": "name", "method": "weighted-experts", "quiet": True}
+    comparison = graphres.compare(papers, names.truth.head(120), folds=4, **options)
+    result = graphres.resolve(papers, labels=names.truth.head(90), in_memory=True, **options)
+    expected = graphres.evaluate(result, names.truth[90:120]).bcubed.f
+    assert comparison.by_unit(comparison["weighted-experts"])[3] == pytest.approx(expected)
+    assert 0 < expected < 1
+
+
 @pytest.mark.parametrize(("options", "folds"), [({"leave_one_out": True}, 6), ({"split": "entity", "folds": 4}, 4)])
 def test_a_system_that_learns_is_retrained_and_never_sees_its_fold(names, options, folds):
     parrot = Parrot()
