@@ -26,6 +26,11 @@ def places(positions: Ints, size: int) -> Ints:
     return place
 
 
+def spans(starts: Ints, counts: Ints) -> Ints:
+    """The ranges of these starts and lengths, joined."""
+    return np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
+
+
 def pair_codes(left: Ints, right: Ints) -> Ints:
     """One int64 for each unordered pair. Codes sort by the smaller end, then the larger."""
     return np.minimum(left, right).astype(np.int64) << 32 | np.maximum(left, right)
@@ -63,6 +68,20 @@ def text_bytes(texts: pl.Series) -> tuple[Ints, Ints]:
 def text_hashes(texts: pl.Series) -> Ints:
     """A uint64 for each text that is the same on every machine and in every release, unlike polars' own."""
     return _hash_spans(*text_bytes(texts))
+
+
+@kernel
+def stable_order(keys: Ints, bound: int) -> Ints:
+    """The positions that sort these keys, which are below `bound`. A counting sort."""
+    starts = np.zeros(bound + 1, np.int64)
+    for key in keys:
+        starts[key + 1] += 1
+    starts = np.cumsum(starts)
+    order = np.empty(len(keys), np.int64)
+    for at in range(len(keys)):
+        order[starts[keys[at]]] = at
+        starts[keys[at]] += 1
+    return order
 
 
 @kernel

@@ -5,7 +5,7 @@ from itertools import compress
 
 import numpy as np
 
-from graphres.arrays import Floats, Ints, distinct, pair_codes, pair_ends, places
+from graphres.arrays import Floats, Ints, distinct, pair_codes, pair_ends, spans
 
 
 @dataclass(frozen=True)
@@ -26,10 +26,13 @@ class Opinions:
 
     def edges_among(self, positions: Ints) -> tuple[Ints, Ints, Ints]:
         """The candidates with both ends in these rising positions: their numbers, and their ends' places."""
-        place = places(positions, len(self))
-        edges = np.flatnonzero((place >= 0)[self.left])
-        edges = edges[place[self.right[edges]] >= 0]
-        return edges, place[self.left[edges]], place[self.right[edges]]
+        positions = positions.astype(self.left.dtype)
+        starts = np.searchsorted(self.left, positions)
+        counts = np.searchsorted(self.left, positions, "right") - starts
+        edges, left = spans(starts, counts), np.repeat(np.arange(len(positions), dtype=np.int32), counts)
+        right = np.searchsorted(positions, self.right[edges]).astype(np.int32)
+        inside = positions[np.minimum(right, len(positions) - 1)] == self.right[edges]
+        return edges[inside], left[inside], right[inside]
 
     def take(self, positions: Ints) -> "Opinions":
         edges, left, right = self.edges_among(positions)

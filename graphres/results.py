@@ -23,8 +23,9 @@ def beside(own: pl.DataFrame, fields: pl.DataFrame) -> pl.DataFrame:
 def result_table(references: References, members: pl.DataFrame, described: bool) -> pl.DataFrame:
     """The input's rows in order, after `id`, `entity` and `confidence`, and for namesakes a `description`."""
     fields, ids = references.fields, references.keys
-    if "id" in fields.columns and fields["id"].str.strip_chars().equals(ids):
-        fields, ids = fields.drop("id"), fields["id"]
+    for column in fields:
+        if column.name.strip().lower() == "id" and column.dtype == pl.String and column.str.strip_chars().equals(ids):
+            fields, ids = fields.drop(column.name), column  # the key, but with the spaces that it came with
     own = pl.DataFrame({"id": ids, "entity": members["entity"], "confidence": members["confidence"]})
     table = beside(own.with_columns(description=members["name"]) if described else own, fields)
     return table[np.argsort(references.rows, kind="stable")]

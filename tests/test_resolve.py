@@ -98,7 +98,7 @@ def test_saved_settings_and_model_repeat_a_run_on_a_table(tmp_path):
 
 def test_the_number_of_cores_changes_nothing(monkeypatch):
     people = made_up.people(made_up.truth(3000))
-    monkeypatch.setattr("graphres.pipeline.deciding.BATCH", 500)
+    monkeypatch.setattr("graphres.clustering.components.BATCH", 500)
     results = []
     for cores in (1, 5):
         monkeypatch.setattr("graphres.workers.CORES", cores)

@@ -1,5 +1,6 @@
 """The command line. A command parses, calls one function of the API and prints; none imports anything heavy early."""
 
+import gc
 import os
 import signal
 import socket
@@ -57,6 +58,7 @@ def _exit_soon_after_interrupt() -> None:
 
 def main() -> None:
     _exit_soon_after_interrupt()
+    gc.set_threshold(200_000)  # rows from Neo4j are millions of small lists, and none is in a cycle
     try:
         with progress.journal(quiet=False):
             app()

@@ -4,6 +4,7 @@ Cannot-links are tags. A reference may hold a value for any number of tags, and 
 tag. That states "these 10,000 references are all different" in 10,000 entries, not 50 million pairs.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -67,3 +68,17 @@ class Constraints:
     def take(self, positions: Ints, size: int) -> "Constraints":
         """The constraints among these positions, out of `size` references."""
         return self.renumbered(places(positions, size))
+
+    def split(self, parts: list[Ints]) -> Iterator["Constraints"]:
+        """What `take` gives for each part, in one pass. The parts hold every reference once, and cut no must-link."""
+        sizes = np.array([len(part) for part in parts])
+        at = places(np.concatenate(parts), sizes.sum())
+        owner = np.repeat(np.arange(len(parts), dtype=np.int32), sizes)[at]
+        place = (at - (np.cumsum(sizes) - sizes)[owner]).astype(np.int32)
+        links, holdings = (
+            np.split(np.argsort(owners, kind="stable"), np.cumsum(np.bincount(owners, minlength=len(parts)))[:-1])
+            for owners in (owner[self.left], owner[self.holders])
+        )
+        for linked, held in zip(links, holdings, strict=True):
+            ends = place[self.left[linked]], place[self.right[linked]]
+            yield Constraints(*ends, place[self.holders[held]], self.tags[held], self.values[held])

@@ -6,7 +6,7 @@ Each component of the attracting edges is solved alone, so its result depends on
 import numpy as np
 import polars as pl
 
-from graphres.arrays import Floats, Ints, first_of, kernel
+from graphres.arrays import Floats, Ints, first_of, kernel, stable_order
 from graphres.clustering.components import components
 from graphres.clustering.constraints import Constraints
 from graphres.clustering.contraction import contract
@@ -46,9 +46,9 @@ def correlate(
 
     # Number the nodes so that each part is a run, and drop the parts that have nothing to decide.
     inside = np.flatnonzero((part[left] == part[right]) & (left != right))
-    inside = inside[_stable_order(part[left[inside]], size)]
+    inside = inside[stable_order(part[left[inside]], size)]
     nodes = np.flatnonzero(np.bincount(part, minlength=size)[part] > 1)
-    nodes = nodes[_stable_order(part[nodes], size)]
+    nodes = nodes[stable_order(part[nodes], size)]
     place = np.full(size, -1, np.int32)
     place[nodes] = np.arange(len(nodes))
     node_starts = np.r_[np.flatnonzero(part[nodes] == nodes), len(nodes)]
@@ -81,20 +81,6 @@ def _tags(constraints: Constraints) -> Ints:
     held = pl.DataFrame({"node": constraints.holders, "tag": constraints.tags, "value": constraints.values})
     value = pl.when(pl.col("value").min() == pl.col("value").max()).then(pl.col("value").min()).otherwise(-1)
     return np.array(held.group_by("node", "tag").agg(value).sort("node", "tag").to_numpy(), np.int64, order="C")
-
-
-@kernel
-def _stable_order(keys: Ints, bound: int) -> Ints:
-    """A counting sort of keys below `bound`."""
-    starts = np.zeros(bound + 1, np.int64)
-    for key in keys:
-        starts[key + 1] += 1
-    starts = np.cumsum(starts)
-    order = np.empty(len(keys), np.int64)
-    for at in range(len(keys)):
-        order[starts[keys[at]]] = at
-        starts[keys[at]] += 1
-    return order
 
 
 @kernel

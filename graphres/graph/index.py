@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from graphres import folders
-from graphres.arrays import Ints, distinct, mixed
+from graphres.arrays import Ints, distinct, mixed, spans
 from graphres.outputs import whole_file
 
 NODE = np.uint64(2**35 - 1)
@@ -40,7 +40,7 @@ def holders(generation: str, segments: list[str], keys: Ints, everyone: bool) ->
         entries = _load(generation, segment)
         starts, ends = np.searchsorted(entries, tops), np.searchsorted(entries, tops | NODE, "right")
         counts = ends - starts if everyone else np.minimum(ends - starts, TAKEN) * (ends - starts <= COMMON)
-        found.append(entries[np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())] & NODE)
+        found.append(entries[spans(starts, counts)] & NODE)
     return distinct(np.concatenate(found).astype(np.int64))
 
 

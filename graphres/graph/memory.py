@@ -1,6 +1,8 @@
 """The store of `--in-memory`: it derives from arrays what Cypher derives from the graph, and keeps no result."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 import polars as pl
@@ -36,7 +38,8 @@ class MemoryPart:
 
 @dataclass(frozen=True)
 class MemoryStore:
+    doing: ClassVar[str] = "Deciding"
     opinions: Opinions
 
-    def part(self, positions: Ints, blocks: Ints) -> MemoryPart:
-        return MemoryPart(self.opinions.take(positions), blocks)
+    def part(self, positions: Ints, blocks: Ints) -> nullcontext[MemoryPart]:
+        return nullcontext(MemoryPart(self.opinions.take(positions), blocks))

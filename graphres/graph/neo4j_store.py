@@ -1,17 +1,25 @@
 """Neo4j as the store that deciding reads from and writes to."""
 
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import polars as pl
 
+from graphres import workers
 from graphres.arrays import Floats, Ints, numbered
+from graphres.clustering.components import batches, components
 from graphres.evidence import Evidence
-from graphres.graph import reading
+from graphres.graph import reading, writing
 from graphres.graph.layout import Layout
 from graphres.graph.queries import CHUNK, Graph, chunks
 from graphres.graph.store import evidence_from
+from graphres.opinions import Opinions
+
+#: A batch with more references than this, which a large VCS makes, is written in many transactions.
+ONE_TRANSACTION = 50_000
 
 
 @dataclass
@@ -62,13 +70,59 @@ class Neo4jPart:
 
 @dataclass(frozen=True)
 class Neo4jStore:
+    """References that are in the graph already."""
+
+    doing: ClassVar[str] = "Deciding"
     graph: Graph
     layout: Layout
     nodes: Ints
-    revisited: bool
 
-    def part(self, positions: Ints, blocks: Ints) -> Neo4jPart:
-        return Neo4jPart(self.graph, self.layout, self.nodes[positions], blocks, self.revisited)
+    def part(self, positions: Ints, blocks: Ints) -> nullcontext[Neo4jPart]:
+        return nullcontext(Neo4jPart(self.graph, self.layout, self.nodes[positions], blocks, revisited=True))
+
+
+class NewGeneration:
+    """References that are yet to be written.
+
+    A batch is written, derived, pulled and pushed in one transaction, so that Neo4j stores each record once.
+    """
+
+    doing: ClassVar[str] = "Writing to Neo4j and deciding"
+
+    def __init__(self, graph: Graph, layout: Layout, properties: pl.DataFrame, opinions: Opinions) -> None:
+        self.graph, self.layout, self.properties, self.opinions = graph, layout, properties, opinions
+        #: -1 until the reference is written.
+        self.nodes = np.full(len(properties), -1, np.int64)
+
+    def part(self, positions: Ints, blocks: Ints) -> AbstractContextManager[Neo4jPart]:
+        if not workers.clustered():
+            return self._part(positions, blocks)
+        self._commit(positions)
+        return Neo4jStore(self.graph, self.layout, self.nodes).part(positions, blocks)
+
+    @contextmanager
+    def _part(self, positions: Ints, blocks: Ints) -> Iterator[Neo4jPart]:
+        if len(positions) > ONE_TRANSACTION:
+            self._commit(positions)
+        with self._writing(positions) as graph:
+            yield Neo4jPart(graph, self.layout, self.nodes[positions], blocks, revisited=False)
+
+    def _commit(self, positions: Ints) -> None:
+        """Write many VCSs ahead. Batches share no candidate, so the writers never wait for each other."""
+
+        def write(batch: Ints) -> None:
+            with self._writing(positions[batch]):
+                pass
+
+        _, left, right = self.opinions.edges_among(positions)
+        list(workers.threaded(write, batches(components(len(positions), left, right))))
+
+    @contextmanager
+    def _writing(self, positions: Ints) -> Iterator[Graph]:
+        with self.graph.transaction() if len(positions) <= ONE_TRANSACTION else nullcontext(self.graph) as graph:
+            new = positions[self.nodes[positions] < 0]
+            self.nodes[new] = writing.write(graph, self.properties[new], self.opinions.take(new), self.nodes[new])
+            yield graph
 
 
 def _statements(members: pl.DataFrame) -> list[dict[str, Any]]:

@@ -15,6 +15,7 @@ import numpy as np
 from graphres.arrays import Ints
 from graphres.errors import GraphresError
 from graphres.graph.connection import Address, connect, locate
+from graphres.graph.server import control
 
 #: Rows in one statement.
 CHUNK = 25_000
@@ -110,4 +111,5 @@ def opened(uri: str | None) -> Iterator[Graph]:
             yield Graph(address, driver)
     except (neo4j.exceptions.Neo4jError, neo4j.exceptions.DriverError) as error:
         cause = getattr(error, "message", None) or str(error)
+        cause += f" {control.diagnosis()}" if address.is_local else ""
         raise GraphresError(f"Neo4j at {address.uri} failed, and the last complete result stands: {cause}") from error

@@ -1,6 +1,7 @@
 """What deciding needs of a store. Neo4j and memory give the same evidence, and so the same entities."""
 
-from typing import Protocol
+from contextlib import AbstractContextManager
+from typing import ClassVar, Protocol
 
 import numpy as np
 import polars as pl
@@ -11,7 +12,7 @@ from graphres.opinions import Opinions
 
 
 class Part(Protocol):
-    """Some references of a stored dataset. It can travel to another process."""
+    """Some references of a stored dataset."""
 
     def pull(self) -> Evidence: ...
 
@@ -20,7 +21,11 @@ class Part(Protocol):
 
 
 class Store(Protocol):
-    def part(self, positions: Ints, blocks: Ints) -> Part: ...
+    #: What the user is told that deciding does.
+    doing: ClassVar[str]
+
+    def part(self, positions: Ints, blocks: Ints) -> AbstractContextManager[Part]:
+        """Whole VCSs, to pull and push inside a `with`, on any thread or, if there is a cluster, any worker."""
 
 
 def evidence_from(opinions: Opinions, vcs: Ints, fanouts: Ints, blocks: Ints) -> Evidence:

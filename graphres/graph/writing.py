@@ -9,24 +9,6 @@ from graphres.arrays import Ints
 from graphres.graph import reading
 from graphres.graph.queries import Graph, chunks
 from graphres.opinions import Opinions
-from graphres.progress import stage
-from graphres.workers import threaded
-
-
-def fill(graph: Graph, properties: pl.DataFrame, opinions: Opinions, parts: list[Ints]) -> Ints:
-    """Write a new generation, and return each reference's node. Parts share no candidate, so writers never wait."""
-    nodes = np.full(len(properties), -1, np.int64)
-
-    def write(part: Ints) -> int:
-        nodes[part] = _write(graph, properties[part], opinions.take(part), nodes[part])
-        return len(part)
-
-    with stage("Writing to Neo4j", len(nodes)) as writing:
-        for done in threaded(write, parts):
-            writing.advance(done)
-        graph.rows("index_create")
-        writing.summary = f"{len(nodes):,} references, {len(opinions.left):,} candidates"
-    return nodes
 
 
 def revise(graph: Graph, properties: pl.DataFrame, opinions: Opinions, nodes: Ints, removed: Ints) -> Ints:
@@ -36,7 +18,7 @@ def revise(graph: Graph, properties: pl.DataFrame, opinions: Opinions, nodes: In
     """
     graph.rows("nodes_delete", nodes=removed)
     graph.rows("candidates_delete", edges=reading.candidates(graph, nodes[nodes >= 0], 0, decided=False).edges)
-    return _write(graph, properties, opinions, nodes.copy())
+    return write(graph, properties, opinions, nodes.copy())
 
 
 def move_attachments(graph: Graph, old: Ints, new: Ints) -> None:
@@ -55,7 +37,9 @@ def attachments(graph: Graph, nodes: Ints) -> list[tuple[int, ...]]:
     )
 
 
-def _write(graph: Graph, properties: pl.DataFrame, opinions: Opinions, nodes: Ints) -> Ints:
+def write(graph: Graph, properties: pl.DataFrame, opinions: Opinions, nodes: Ints) -> Ints:
+    """Create the references whose node is -1, update the others, and create the candidates. Returns the nodes."""
+
     def columns(rows: Ints, nulls: bool) -> dict[str, Any]:
         table = properties[rows]
         kept = [column for column in table.drop("id") if nulls or column.null_count() < len(table)]

@@ -10,18 +10,19 @@ import numpy as np
 import polars as pl
 
 from graphres import outputs, plain
-from graphres.arrays import Floats, Plain, numbered
-from graphres.clustering.components import components
+from graphres.arrays import Floats, Ints, Plain, numbered
+from graphres.clustering.components import batches, components
 from graphres.clustering.constraints import Constraints
 from graphres.errors import InputError
 from graphres.graph import dataset as datasets
-from graphres.graph import reading, writing
+from graphres.graph import reading
 from graphres.graph.dataset import Dataset, State
-from graphres.graph.neo4j_store import Neo4jStore
+from graphres.graph.neo4j_store import NewGeneration
 from graphres.graph.queries import Graph
 from graphres.model import Model
-from graphres.pipeline.deciding import batches
+from graphres.progress import stage
 from graphres.records import Records
+from graphres.workers import threaded
 
 TABLES = ("references", "members", "clusters", "candidates", "decisions")
 
@@ -98,11 +99,18 @@ def restore(graph: Graph, archive: Archive) -> None:
         components(len(opinions), np.r_[opinions.left, entities.left], np.r_[opinions.right, entities.right])
     )
     graph = datasets.new_generation(graph)
-    nodes = writing.fill(graph, layout.properties(archive.records), opinions, parts)
-    for positions in parts:
-        part = Neo4jStore(graph, layout, nodes, revisited=False).part(positions, np.zeros_like(positions))
-        part.pull()
-        part.push(archive.probability[opinions.edges_among(positions)[0]], archive.members[positions])
+    store = NewGeneration(graph, layout, layout.properties(archive.records), opinions)
+
+    def write(positions: Ints) -> int:
+        with store.part(positions, np.zeros_like(positions)) as part:
+            part.pull()
+            part.push(archive.probability[opinions.edges_among(positions)[0]], archive.members[positions])
+        return len(positions)
+
+    with stage("Writing to Neo4j", len(opinions)) as writing:
+        for done in threaded(write, parts):
+            writing.advance(done)
+    graph.rows("index_create")
     graph.rows("index_await")
     with graph.transaction() as committing:
         committing.rows("dataset_delete")

@@ -27,6 +27,8 @@ from graphres.references import Labels, References
 
 #: `match` lists at most so many entities for a record, and none below this probability.
 RANKED, UNLIKELY = 5, 0.01
+#: An `add` is one transaction, which the server holds in memory.
+MOST = 100_000
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class Meeting:
 
 def add(editor: Editor, new: References, files: Tables, paths: list[str]) -> tuple[References, pl.DataFrame, Changes]:
     """Insert or update references. Returns them with their members."""
+    if len(new) > MOST:
+        raise InputError(f"`add` takes up to {MOST:,} references, not {len(new):,}. Split them, or use `resolve`.")
     new, layout = _conformed(new, editor.state.layout)
     meeting = _meet(editor, new, files, editor.graph.nodes("references_find", ids=new.keys.to_list()))
     records = meeting.records

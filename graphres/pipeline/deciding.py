@@ -1,12 +1,13 @@
 """Train the ensemble on a sample of VCSs, then decide all of them, a batch at a time, from the store alone."""
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from graphres.arrays import Ints, Plain, mixed, numbered, places
-from graphres.clustering.components import components
+from graphres.clustering.components import batches, components
 from graphres.clustering.constraints import Constraints
 from graphres.ensemble import methods
 from graphres.graph.store import Part, Store
@@ -18,10 +19,10 @@ from graphres.references import Labels, References
 from graphres.systems.protocol import Task
 from graphres.workers import spread
 
-#: References in a batch, at least, and batches in a run, at most: cutting out a batch costs a pass over the dataset.
-BATCH, BATCHES = 25_000, 48
 #: References that the ensemble trains on; twice as many if they are in VCSs with labels.
 SAMPLE = 100_000
+#: ...and where it will only follow a calibrated system, and needs no more than the trust in each to report.
+GLANCE = 4_000
 #: Decimals kept of a probability.
 DECIMALS = 4
 
@@ -40,14 +41,6 @@ class Question:
     run: int = 0
 
 
-def batches(groups: Ints) -> list[Ints]:
-    """Rising positions, cut so that no group is divided. `groups` names each by its first position."""
-    sizes = np.bincount(groups)
-    batch = ((np.cumsum(sizes) - sizes) // max(BATCH, len(groups) // BATCHES + 1)).astype(np.uint8)[groups]
-    order = np.argsort(batch, kind="stable").astype(np.int32)
-    return [part for part in np.split(order, np.cumsum(np.bincount(batch))[:-1]) if len(part)]
-
-
 def plan(opinions: Opinions, question: Question) -> list[Ints]:
     """Batches that can be decided apart: no candidate, must-link or earlier entity reaches from one to another."""
     links = question.constraints
@@ -59,8 +52,10 @@ def plan(opinions: Opinions, question: Question) -> list[Ints]:
 def train(store: Store, opinions: Opinions, task: Task, voters: list[str]) -> Plain:
     with stage("Training the ensemble") as training:
         blocks = block_numbers(task.references)
-        sample = training_sample(opinions, blocks, task.labels)
-        evidence = store.part(sample, blocks[sample]).pull()
+        learns = task.labels or voters or not opinions.calibrated
+        sample = training_sample(opinions, blocks, task.labels, SAMPLE if learns else GLANCE)
+        with store.part(sample, blocks[sample]) as part:
+            evidence = part.pull()
         rules = task.rules.take(sample, len(opinions))
         ensemble = methods.train(evidence, task.labels.take(sample), task.settings.method, rules=rules, voters=voters)
         training.summary = methods.describe(ensemble)
@@ -74,17 +69,17 @@ def decide(store: Store, parts: list[Ints], question: Question, ensemble: Plain)
         _Batch(
             store.part(positions, blocks[positions]),
             question.references.keys[positions],
-            question.constraints.take(positions, size),
+            constraints,
             None if question.notes is None else question.notes[positions],
             None if question.previous is None else question.previous[positions],
             ensemble,
             question.threshold,
             question.run,
         )
-        for positions in parts
+        for positions, constraints in zip(parts, question.constraints.split(parts), strict=True)
     )
     decided = []
-    with stage("Deciding", size) as deciding:
+    with stage(store.doing, size) as deciding:
         for members in spread(_settle, work):
             decided.append(members)
             deciding.advance(len(members))
@@ -94,7 +89,7 @@ def decide(store: Store, parts: list[Ints], question: Question, ensemble: Plain)
 
 @dataclass(frozen=True)
 class _Batch:
-    part: Part
+    part: AbstractContextManager[Part]
     keys: pl.Series
     constraints: Constraints
     notes: pl.DataFrame | None
@@ -105,29 +100,29 @@ class _Batch:
 
 
 def _settle(batch: _Batch) -> pl.DataFrame:
-    outcome = methods.decide(batch.part.pull(), batch.ensemble, batch.constraints, batch.threshold)
-    members = pl.DataFrame(
-        {
-            "entity": entity_ids(batch.keys, outcome.entities, batch.previous, batch.run),
-            "confidence": outcome.confidence.astype(np.float64).round(DECIMALS),
-        }
-    )
-    if batch.notes is not None:
-        members = members.with_columns(name=entity_names(outcome.entities, batch.notes))
-    batch.part.push(outcome.probability.astype(np.float64).round(DECIMALS), members)
+    with batch.part as part:
+        outcome = methods.decide(part.pull(), batch.ensemble, batch.constraints, batch.threshold)
+        entities = entity_ids(batch.keys, outcome.entities, batch.previous, batch.run)
+        members = pl.DataFrame(
+            {"entity": entities, "confidence": outcome.confidence.astype(np.float64).round(DECIMALS)}
+        )
+        if batch.notes is not None:
+            members = members.with_columns(name=entity_names(outcome.entities, batch.notes))
+        part.push(outcome.probability.astype(np.float64).round(DECIMALS), members)
     return members
 
 
-def training_sample(opinions: Opinions, blocks: Ints, labels: Labels) -> Ints:
+def training_sample(opinions: Opinions, blocks: Ints, labels: Labels, wanted: int = SAMPLE) -> Ints:
     """Whole VCSs: first those with labels, and block by block, so that a block is rarely cut."""
     size = len(opinions)
-    if size <= SAMPLE:
+    if size <= wanted:
         return np.arange(size)
     vcs = components(size, opinions.left, opinions.right)
     sizes, labelled = np.bincount(vcs, minlength=size), np.zeros(size, bool)
     labelled[vcs[np.r_[np.flatnonzero(labels.entities >= 0), labels.left, labels.right]]] = True
     heads = np.flatnonzero(sizes)
-    heads = heads[np.lexsort((mixed(heads.astype(np.uint64)), blocks[heads], ~labelled[heads]))]
+    too_large = (sizes[heads] > wanted) & (wanted == GLANCE)
+    heads = heads[np.lexsort((mixed(heads.astype(np.uint64)), blocks[heads], too_large, ~labelled[heads]))]
     chosen = np.zeros(size, bool)
-    chosen[heads] = np.cumsum(sizes[heads]) - sizes[heads] < SAMPLE * (1 + labelled[heads])
+    chosen[heads] = np.cumsum(sizes[heads]) - sizes[heads] < wanted * (1 + labelled[heads])
     return np.flatnonzero(chosen[vcs])

@@ -105,7 +105,7 @@ class Editor:
             question = deciding.Question(
                 references, constraints, state.settings.threshold, records.notes, previous, self.run
             )
-            store = Neo4jStore(graph, state.layout, nodes, revisited=True)
+            store = Neo4jStore(graph, state.layout, nodes)
             members = deciding.decide(store, deciding.plan(records.opinions, question), question, self.model.ensemble)
         after = members.with_columns(id=references.keys, node=nodes)
         changes = Changes.between(old, after)

@@ -15,8 +15,9 @@ from graphres.graph import dataset as datasets
 from graphres.graph import index, reading, writing
 from graphres.graph.dataset import Dataset, State
 from graphres.graph.layout import Layout, digests
-from graphres.graph.neo4j_store import Neo4jStore
+from graphres.graph.neo4j_store import Neo4jStore, NewGeneration
 from graphres.graph.queries import Graph, TooLarge
+from graphres.graph.store import Store
 from graphres.pipeline import resolving
 from graphres.pipeline.changes import Changes
 from graphres.pipeline.proposing import Proposed, built_ins
@@ -25,7 +26,7 @@ from graphres.pipeline.search import Search
 from graphres.references import Labels
 
 #: A run that changes more references, or more properties, than this is written as a new generation.
-REVISED_REFERENCES, REVISED_PROPERTIES = 60_000, 2_500_000
+REVISED_REFERENCES, REVISED_PROPERTIES = 30_000, 1_000_000
 
 
 @dataclass(frozen=True)
@@ -103,43 +104,51 @@ class _Run:
                 properties = self.properties[changed].with_columns(dropped)
                 nodes[changed] = writing.revise(graph, properties, self.opinions.take(changed), nodes[changed], removed)
                 stage.summary = f"{len(changed):,} references changed"
-            result, changes = self._decide(Neo4jStore(graph, self.layout, nodes, revisited=True))
+            result, changes = self._decide(Neo4jStore(graph, self.layout, nodes))
             retire(graph, self.before, result.members.with_columns(node=nodes), changes)
-            segments = self._commit(graph, nodes, result, changes)
+            unchanged = not len(changed) + len(removed) and index.is_whole(graph.generation, old.state.segments)
+            segments = old.state.segments if unchanged else self._index(graph, nodes)
+            self._commit(graph, segments, result, changes)
         index.keep_only(old.graph.generation, segments)
         return result
 
     def anew(self, graph: Graph) -> Result:
         """Write everything beside the current result, then switch over."""
         graph = datasets.new_generation(graph)
-        nodes = writing.fill(graph, self.properties, self.opinions, self.draft.parts)
-        result, changes = self._decide(Neo4jStore(graph, self.layout, nodes, revisited=workers.clustered()))
+        store = NewGeneration(graph, self.layout, self.properties, self.opinions)
+        (result, changes), nodes = self._decide(store), store.nodes
+        graph.rows("index_create")
+        segments = self._index(graph, nodes)
         graph.rows("index_await")
         with graph.transaction() as committing:
             if self.before is not None:
                 writing.move_attachments(committing, *_heirs(committing, self.before, self.keys, nodes, changes))
-            self._commit(committing, nodes, result, changes)
+            self._commit(committing, segments, result, changes)
         return result
 
-    def _decide(self, store: Neo4jStore) -> tuple[Result, Changes]:
+    def _decide(self, store: Store) -> tuple[Result, Changes]:
         result = self.draft.settle(store)
         changes = Changes.between(self.before, result.members.with_columns(id=self.keys))
         return replace(result, changes=changes), changes
 
-    def _commit(self, graph: Graph, nodes: Ints, result: Result, changes: Changes) -> list[str]:
+    def _index(self, graph: Graph, nodes: Ints) -> list[str]:
+        """The search index's segments. Without the user's own System objects it is left for `add` to build."""
         request, proposed = self.draft.request, self.draft.proposed
         systems = {system.name: system for system in [*built_ins(proposed.owners), *request.systems]}
-        segments = []
-        if systems.keys() == proposed.owners.keys():
-            with progress.stage("Indexing for `add` and `match`"):
-                search = Search(request.settings, list(systems.values()), proposed.learned, proposed.statistics)
-                segments.append(search.index(graph, request.references, nodes))
+        if systems.keys() != proposed.owners.keys():
+            return []
+        with progress.stage("Indexing for `add` and `match`"), progress.journal(quiet=True):
+            search = Search(request.settings, list(systems.values()), proposed.learned, proposed.statistics)
+            return [search.index(graph, request.references, nodes)]
+
+    def _commit(self, graph: Graph, segments: list[str], result: Result, changes: Changes) -> None:
+        request, proposed = self.draft.request, self.draft.proposed
         state = State(
             settings=request.settings,
             layout=self.layout,
             inputs=self.origin.inputs,
             run=self.draft.question.run,
-            references=len(nodes),
+            references=len(self.keys),
             entities=result.members["entity"].n_unique(),
             next_row=int(request.references.rows.max(initial=-1)) + 1,
             labelled_pairs=labelled_pairs(request.labels, self.keys),
@@ -152,7 +161,6 @@ class _Run:
         )
         run = changes.as_run(self.origin.command) | {"seconds": json.dumps(progress.seconds())}
         datasets.commit(graph, state, run, changes.retired, (result.model, proposed.statistics))
-        return segments
 
 
 def _entity_nodes(members: pl.DataFrame, entities: pl.Series) -> Ints:

@@ -48,7 +48,7 @@ def test_a_cluster_gives_the_same_entities_though_a_worker_dies(
         graphres.resolve(pages, in_memory=True, scheduler=address).table, graphres.resolve(pages, in_memory=True).table
     )
 
-    monkeypatch.setattr("graphres.pipeline.deciding.BATCH", 100)
+    monkeypatch.setattr("graphres.clustering.components.BATCH", 100)
     people, finished = made_up.people(made_up.truth(3000)), threading.Event()
 
     def kill_once_entities_are_being_written():

@@ -13,7 +13,7 @@ ELEMENTS = "MATCH (n:Reference|Entity {graphres: $name})-[r]->() RETURN elementI
 
 @pytest.mark.parametrize("seed", range(4))
 def test_both_stores_give_the_same_result_in_any_row_order(name, seed, monkeypatch):
-    monkeypatch.setattr("graphres.pipeline.deciding.BATCH", 50)
+    monkeypatch.setattr("graphres.clustering.components.BATCH", 50)
     truth = made_up.truth(300, seed)
     table = made_up.people(truth, seed).with_columns(zone=pl.Series(truth % 3))
     table = table if seed % 2 else table.select("id", "zone")
