@@ -4,6 +4,7 @@ Run it after any change to the measures, the context or the search for candidate
 """
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,14 +15,13 @@ from graphres.inputs.references import read_references
 from graphres.pipeline.proposing import task_for
 from graphres.settings import Settings
 from graphres.similarity.tables.layout import infer_layout
-from graphres.similarity.tables.table import Table
 from graphres.systems.tables import judge
 from graphres.systems.tables.context import chance
-from graphres.systems.tables.matcher import open_hearing
+from graphres.systems.tables.matcher import open_hearing, search
 
-TABLES = 1200
+TABLES = 3000
 #: Every so many tables, one is large, and is searched as sparingly as a far larger one would be.
-LARGE_EVERY, LARGE = 60, 20_000
+LARGE_EVERY, LARGE = 125, 20_000
 PAIRS_PER_TABLE = 700
 WIDTHS = (64, 32, 1)
 EPOCHS, BATCH, RATE, DECAY = 12, 512, 0.004, 0.03
@@ -33,16 +33,20 @@ def heard(made: MadeUp, pretend: int | None = None) -> tuple[judge.Hearing, np.n
     """A table's candidates, compared, and its true entities."""
     settings = Settings(source="source", one_to_one=made.one_to_one, ignore=("entity",))
     references = read_references([made.rows.with_row_index("id").cast(pl.String)], settings)
-    table = Table.read(references, settings, infer_layout(references, {}), None)
+    task = task_for(references, settings)
+    table, codes = search(task, infer_layout(references, {}))
     if pretend:
-        table = Table(**vars(table) | {"size": pretend})
-    return open_hearing(task_for(references, settings), table), references.fields["entity"].cast(int).to_numpy()
+        table = replace(table, size=pretend)
+        codes = table.candidates()
+    return open_hearing(task, table, codes), references.fields["entity"].cast(int).to_numpy()
 
 
 def case(seed: int) -> tuple[judge.Hearing, np.ndarray]:
     if seed % LARGE_EVERY == 0:
         return heard(made_up(seed, LARGE), 1_000_000 if seed % (2 * LARGE_EVERY) else 50_000)
-    return heard(made_up(seed), {1: 1_000_000, 2: 50_000}.get(seed % 10))
+    if seed % 5 > 1:  # small tables are cheap, and each teaches little
+        return heard(made_up(seed, int(4 * 25 ** np.random.default_rng(seed).random())))
+    return heard(made_up(seed), {1: 1_000_000, 6: 50_000}.get(seed % 25))
 
 
 def examples(hearing: judge.Hearing, truth: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, ...]:

@@ -1,13 +1,36 @@
 """From a seed to a table: a domain, its columns, how many references each entity has, and what goes wrong in them."""
 
 import random
+import re
 from dataclasses import dataclass
 
 import polars as pl
 
-from made_up_tables.domains import DOMAINS, Domain
+from made_up_tables.domain import Domain
 from made_up_tables.language import log_uniform, mistype, pattern
+from made_up_tables.organisations import Bodies, Firms, Sites
+from made_up_tables.others import Anything, Places
+from made_up_tables.people import People
+from made_up_tables.products import Products
+from made_up_tables.works import Papers, Works
 
+DOMAINS = (
+    People,
+    People,
+    People,
+    Sites,
+    Sites,
+    Firms,
+    Firms,
+    Products,
+    Products,
+    Papers,
+    Papers,
+    Works,
+    Places,
+    Bodies,
+    Anything,
+)
 #: How often each shape of table comes. `pairs` and `linked` are sources without duplicates, untold and told.
 SHAPES = {"unique": 3, "rare": 4, "some": 4, "many": 3, "skewed": 3, "few": 0.5, "pairs": 3, "linked": 5}
 
@@ -26,7 +49,7 @@ class MadeUp:
 
 def made_up(seed: int, size: int | None = None, domain: type[Domain] | None = None, shape: str | None = None) -> MadeUp:
     rng = random.Random(seed)
-    size = size or int(log_uniform(rng, 10, 200) if rng.random() < 0.2 else log_uniform(rng, 200, 4000))
+    size = size or int(log_uniform(rng, 100, 4000))
     shape = shape or rng.choices(list(SHAPES), list(SHAPES.values()))[0]
     plan = _sources_of_entities(rng, shape, size)
     world = (domain or rng.choice(DOMAINS))(rng, len(plan))
@@ -59,7 +82,7 @@ def _sources_of_entities(rng: random.Random, shape: str, size: int) -> list[list
     sources = rng.choice([2, 2, 2, 3, 5]) if shape in ("linked", "pairs") else rng.choice([1, 2, 4, 8])
     overlap = rng.choice([0, 0.05, 0.2, 0.5, 0.7, 0.9, 1, 1] if shape == "linked" else [0.3, 0.7, 1])
     rate, more, mean = log_uniform(rng, 0.005, 0.12), rng.uniform(0.2, 0.7), log_uniform(rng, 3, 30)
-    tail, lopsided, whole, plan = rng.uniform(0.7, 1.6), rng.random() < 0.3, size, []
+    tail, lopsided, whole, plan = rng.uniform(0.6, 1.6), rng.random() < 0.3, size, []
     while size > 0:
         if shape in ("linked", "pairs"):
             held = [source for source in range(sources) if sources == 2 or rng.random() < 0.75]
@@ -73,7 +96,7 @@ def _sources_of_entities(rng: random.Random, shape: str, size: int) -> list[list
             elif shape == "few":
                 count = min(1 + int(whole * rng.random() ** 2 / 3), 400)
             elif shape == "skewed":
-                count = min(int(1 + mean / 4 * (rng.paretovariate(tail) - 1)), 1 + size // 4, 300)
+                count = min(int(1 + mean / 4 * (rng.paretovariate(tail) - 1)), 1 + size // 3, 600)
             held = [rng.randrange(sources) for _ in range(count)]
         plan.append(held)
         size -= len(held)
@@ -116,6 +139,8 @@ class Scribe:
             (at, name) for at in range(8) for name in columns if name not in world.core and rng.random() < patchy
         }
         self.shifts, self.copying = rng.choice([0, 0, 0, 0.02, 0.1, 0.4]), rng.choice([0, 0.2, 0.6])
+        #: Exact copies have often been removed already.
+        self.no_copies = rng.random() < 0.2
         self.manners: dict = {}
         self.earlier: list[dict] = []
 
@@ -136,13 +161,17 @@ class Scribe:
             if rows and self.steady < 0.7 and rng.random() < self.copying:
                 model = rng.choice(rows)
                 row = {name: model[name] if model[name] and rng.random() < 0.8 else row[name] for name in self.columns}
-            row = {name: self.spoiled(name, row[name]) for name in self.columns}
+            clean, row = row, {name: self.spoiled(name, row[name]) for name in self.columns}
+            for _ in range(30 * self.no_copies):
+                if row not in rows:
+                    break
+                row = {name: self.spoiled(name, clean[name]) for name in self.columns}
             rows.append(self.shifted({name: None if (source, name) in self.absent else row[name] for name in row}))
         return rows
 
     def spoiled(self, name: str, value: str) -> str | None:
         rng, (blank, typo, wrong, wording) = self.rng, self.rates[name]
-        if rng.random() < blank:
+        if rng.random() < blank or not value:
             return None
         if rng.random() < wrong:
             value = rng.choice(self.earlier)[name]
@@ -155,7 +184,10 @@ class Scribe:
             ][fault]  # fmt: skip
         value = " ".join(words)
         while rng.random() < typo and name not in ("lat", "lon", "price") and (name != "year" or rng.random() < 0.2):
-            value = mistype(value, rng)
+            typed = mistype(value, rng)
+            # A number inside a name or a title is seldom mistyped: a different one means a different thing.
+            kept = name not in ("name", "title", "model") or re.sub(r"\D", "", typed) == re.sub(r"\D", "", value)
+            value = typed if kept or rng.random() < 0.1 else value
         return value or None
 
     def shifted(self, row: dict) -> dict:

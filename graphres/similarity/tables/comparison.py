@@ -174,7 +174,8 @@ def _compare_whole(
     length = x.end - x.start
     if not np.isnan(gap):
         verdict.shared = min(max(-np.log(2 * gap + 1e-4), 0.0), rarest)
-        verdict.likeness = 1 - np.exp(-verdict.shared / 3)
+        mistyped = 0.7 * edit_likeness(a, x.start, x.end, b, y.start, y.end, masks)
+        verdict.likeness = max(1 - np.exp(-verdict.shared / 3), mistyped)
         verdict.equal = verdict.contained = verdict.clash = verdict.digit_clash = 0
     elif is_date and length == y.end - y.start >= 6 and same_letters(a, x.start, b, y.start, length - 4):
         if same_letters(a, x.end - 4, b, y.end - 2, 2) and same_letters(a, x.end - 2, b, y.end - 4, 2):

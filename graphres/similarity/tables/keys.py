@@ -14,46 +14,56 @@ from graphres.similarity.tables.records import Records, split, workspace
 from graphres.similarity.tables.words import bit_count
 from graphres.workers import threaded
 
-#: A row is searched by this many of its rarest words, and has at most this many keys.
-TERMS, KEYS = 7, 12
-#: The log of the count up to which a word is a key alone, and of the expected count up to which two words are one.
-RARE, RARE_TOGETHER = np.log(8), np.log(12)
+#: A row is searched by this many of its rarest words.
+TERMS = 7
+#: The log of the expected count up to which two words are a key together.
+RARE_TOGETHER = np.log(12)
 #: Rows that share a key are all paired up to this many. Beyond, each is paired with its `WINDOW` likeliest.
 RUN, WINDOW = 8, 2
 SKETCH = 8
 ROWS = 100_000
 
 
+class Reach(NamedTuple):
+    """How many keys a row has at most, how many of them may be words that no other row holds, and the count up to
+    which a word is a key alone."""
+
+    keys: int = 12
+    singles: int = 0
+    rare: int = 8
+
+
 class Signatures(NamedTuple):
-    #: uint32 (rows, KEYS), 0 where there is none.
+    #: uint32 (rows, keys), 0 where there is none.
     keys: Ints
     #: uint32 (rows, 16): `SKETCH` words of a bit set of bigrams, then `TERMS` hashes whose low byte is a surprisal.
     marks: Ints
 
 
-def sign(records: Records, fields: int, frequencies: Frequencies, blocks: Ints, singles: int = 0) -> Signatures:
-    """`blocks` has a uint64 for each row. Up to `singles` of a row's keys may be words that no other row holds."""
-    size = len(blocks)
-    keys, marks = np.zeros((size, KEYS), np.uint32), np.zeros((size, 16), np.uint32)
+def sign(records: Records, fields: int, frequencies: Frequencies, blocks: Ints, reach: Reach) -> Signatures:
+    """`blocks` has a uint64 for each row."""
+    size, (terms, _, _, rarest) = len(blocks), frequencies
+    keys, marks = np.zeros((size, reach.keys), np.uint32), np.zeros((size, 16), np.uint32)
 
     def fill(low: int) -> None:
-        part, (terms, _, _, rarest) = slice(low, low + ROWS), frequencies
-        _sign(
-            records.text, records.offsets[part], blocks[part], fields, terms, rarest, singles, keys[part], marks[part]
-        )
+        part = slice(low, low + ROWS)
+        _sign(records.text, records.offsets[part], blocks[part], fields, terms, rarest, reach, keys[part], marks[part])
 
     list(threaded(fill, range(0, size, ROWS)))
     return Signatures(keys, marks)
 
 
-def keyed_pairs(signatures: Signatures, apart: Ints, pool: float) -> Ints:
-    """The codes of the pairs that share a key and pass a cheap test. Rows with one `apart` from 0 up never pair."""
+def keyed_pairs(signatures: Signatures, apart: Ints, needed: float) -> Ints:
+    """The codes of the pairs that share a key and, by a cheap estimate, `needed` nats of evidence.
+
+    Rows with one `apart` from 0 up never pair.
+    """
     shares = 1 << int(np.log2(len(apart) // 200_000 + 1).clip(0, 4))
 
     def pairs(share: int) -> Ints:
         entries = _entries(signatures.keys, share, shares)
         entries.sort()
-        return distinct(_pair_runs(entries, signatures.marks, apart, np.log(pool)))
+        return distinct(_pair_runs(entries, signatures.marks, apart, needed))
 
     return distinct(np.concatenate(list(threaded(pairs, range(shares)))))
 
@@ -66,12 +76,12 @@ def _sign(
     fields: int,
     terms: Ints,
     rarest: float,
-    singles: int,
+    reach: Reach,
     keys: Ints,
     marks: Ints,
 ) -> None:
     letters, words, cells = workspace(fields)
-    chosen, ranks = np.zeros(TERMS + 1, np.int64), np.zeros(TERMS + 1)
+    chosen, ranks, rare = np.zeros(TERMS + 1, np.int64), np.zeros(TERMS + 1), rarest - np.log(reach.rare)
     for row in range(len(keys)):
         count = split(text, starts[row], letters, words, cells)
         weigh(words, count, terms, rarest)
@@ -88,7 +98,7 @@ def _sign(
                     chosen[place], ranks[place] = chosen[place - 1], ranks[place - 1]
                     place -= 1
                 chosen[place], ranks[place], held = at, rank, min(held + 1, TERMS)
-            elif alone < singles:
+            elif alone < reach.singles:
                 keys[row, used], used, alone = _key(word.hash ^ blocks[row]), used + 1, alone + 1
             if at - cells[word.field].first < 6:
                 for letter in range(word.start, word.end - 1):
@@ -99,15 +109,28 @@ def _sign(
         for second in range(held):
             word = words[chosen[second]]
             marks[row, SKETCH + second] = (np.int64(word.hash >> np.uint64(40)) << 8) | np.int64(10 * word.weight)
-            if word.weight >= rarest - RARE:
-                if used < KEYS:
+            if word.weight >= rare:
+                if used < reach.keys:
                     keys[row, used], used = _key(word.hash ^ blocks[row]), used + 1
                 continue
             for first in range(second):
                 other = words[chosen[first]]
                 together = word.weight + other.weight >= rarest - RARE_TOGETHER
-                if together and other.weight < rarest - RARE and used < KEYS:
+                if together and other.weight < rare and used < reach.keys:
                     keys[row, used], used = _key((word.hash + other.hash) ^ blocks[row]), used + 1
+
+
+@kernel
+def value_keys(text: Ints, starts: Ints, blocks: Ints, fields: int, chosen: Ints) -> Ints:
+    """A key for each chosen field's whole value. The name of a huge entity is too common to be found by its rarity."""
+    keys = np.zeros((len(blocks), len(chosen)), np.uint32)
+    letters, words, cells = workspace(fields)
+    for row in range(len(blocks)):
+        split(text, starts[row], letters, words, cells)
+        for at in range(len(chosen)):
+            cell = cells[chosen[at]]
+            keys[row, at] = _key(cell.hash ^ blocks[row]) if cell.last > cell.first else 0
+    return keys
 
 
 @kernel
@@ -123,7 +146,7 @@ def _entries(keys: Ints, share: int, shares: int) -> Ints:
         count += (key != 0) & ((key >> 1) & (shares - 1) == share)
     entries, count = np.empty(count + 1, np.uint64), 0
     for row in range(len(keys)):
-        for at in range(KEYS):
+        for at in range(keys.shape[1]):
             key = keys[row, at]
             entries[count] = np.uint64(key) << np.uint64(32) | np.uint64(row)
             count += (key != 0) & ((key >> 1) & (shares - 1) == share)

@@ -24,7 +24,7 @@ def kind_of(values: pl.Series, is_list: bool) -> str:
 
     if values.is_empty() or (share(UUID) > 0.9 and values.is_unique().all()):
         return "ignore"
-    if is_list:
+    if is_list or (share(r"\w ?(;|\||\*\*) ?\w") > 0.3 and share(spelling.POINT) < 0.3):
         return "list"
     if share(r"^\S+@\S+\.\w+$") > 0.6:
         return "email"
@@ -61,7 +61,9 @@ def _kind_of_words(values: pl.Series) -> str:
 
 
 def _are_degrees(values: pl.Series) -> bool:
-    return _mean(values.str.contains(r"^-?(1[0-7]\d|\d\d?)[.,]\d{4,}$")) > 0.5
+    known = values.filter(~values.str.contains(r"^0([.,]0*)?$"))
+    degrees = known.str.extract(r"^-?(?:1[0-7]\d|\d\d?)[.,](\d+)$").str.len_bytes()
+    return _mean(degrees > 0) > 0.7 and _mean(degrees >= 4) > 0.25
 
 
 def _are_serials(values: pl.Series) -> bool:
@@ -78,7 +80,7 @@ def is_counter(values: pl.Series) -> bool:
     """Whether the values only count rows, as 1, 2, 3 or C0001, C0002 do, perhaps with gaps."""
     if len(values) < 5 or not values.head(1000).is_unique().all():
         return False
-    counts = values.str.extract(r"^\D{0,12}(\d{1,15})$").cast(pl.Int64)
+    counts = values.str.extract(r"^[^\d\s]{0,12}(\d{1,15})$").cast(pl.Int64)
     if counts.has_nulls() or not values.is_unique().all():
         return False
     return _mean(counts.sort().diff().drop_nulls() <= 2) > 0.7

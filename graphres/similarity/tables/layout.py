@@ -37,6 +37,10 @@ class Layout:
     fields: list[Field]
     kinds: dict[str, str]
 
+    def without(self, columns: set[str]) -> "Layout":
+        fields = [field for field in self.fields if not columns & set(field.columns)]
+        return Layout(fields, self.kinds | dict.fromkeys(sorted(columns), "ignore"))
+
     def plain(self) -> Plain:
         return asdict(self)
 

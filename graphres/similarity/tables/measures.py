@@ -13,10 +13,10 @@ from graphres.similarity.tables.frequencies import damping
 #: Kinds whose agreements and disagreements mean much the same.
 FAMILIES = (
     ("name",), ("date", "year"), ("code",), ("phone", "email"), ("address",), ("number",), ("coordinate",),
-    ("category",), ("firm", "text"), ("list",),
+    ("category",), ("firm",), ("text",), ("list",),
 )  # fmt: skip
 #: Where the measures that other code reads are, and how many come before those of the families.
-TRIGRAM_COSINE, WORD_COSINE, CONFLICT_SHARE, GENERAL = 0, 1, 20, 38
+TRIGRAM_COSINE, WORD_COSINE, SHARED, CONFLICT_SHARE, DIGIT_CLASH, GENERAL = 0, 1, 5, 20, 30, 38
 MEASURES = GENERAL + 2 * len(FAMILIES)
 
 #: One field of a pair. `clash` is the weight that both sides leave unmatched, and `digit_clash` whether both leave
@@ -24,6 +24,11 @@ MEASURES = GENERAL + 2 * len(FAMILIES)
 VERDICT = np.dtype(
     [(name, np.float64) for name in ("likeness", "shared", "fresh", "clash", "digit_clash", "contained", "equal")]
 )
+
+
+def weight_of(measure: Floats, rarest: float) -> Floats:
+    """The total weight of words that a measure such as `SHARED` stands for."""
+    return (measure / 0.7) ** 2 * rarest
 
 
 @kernel

@@ -11,7 +11,7 @@ from graphres.references import References
 from graphres.settings import Settings
 from graphres.similarity.tables.comparison import Comparer
 from graphres.similarity.tables.frequencies import TRIGRAMS, Frequencies, count_frequencies, ranked
-from graphres.similarity.tables.keys import Signatures, keyed_pairs, sign
+from graphres.similarity.tables.keys import Reach, Signatures, keyed_pairs, sign, value_keys
 from graphres.similarity.tables.kinds import NUMERIC
 from graphres.similarity.tables.layout import Layout
 from graphres.similarity.tables.nearest import nearest_pairs
@@ -20,6 +20,8 @@ from graphres.similarity.tables.records import Records, read_records
 #: The nearest-neighbour search may return about this many pairs and read this many index entries, in all.
 NEAREST_PAIRS, NEAREST_ENTRIES = 300_000, 100_000_000
 MOST_NEAREST, FEWEST_NEAREST = 24, 2
+#: Kinds whose equal values make a candidate in a small table, however common they are.
+NAMING = ("name", "firm", "text", "address", "email", "phone")
 
 
 @dataclass(frozen=True)
@@ -56,18 +58,29 @@ class Table:
     def statistics(self) -> Plain:
         return {"size": self.size, "pool": self.pool, **self.frequencies._asdict()}
 
-    def signatures(self, singles: int = 0) -> Signatures:
-        return sign(self.records, len(self.layout.fields), self.frequencies, self.blocks, singles)
+    def signatures(self, reach: Reach) -> Signatures:
+        return sign(self.records, len(self.layout.fields), self.frequencies, self.blocks, reach)
+
+    def search_keys(self) -> Ints:
+        """uint32 (rows, keys), 0 for none. A small table has more, to make up for the nearest-neighbour search."""
+        small = self.size * FEWEST_NEAREST <= NEAREST_PAIRS
+        return self.signatures(Reach(32, 12, 40) if small else Reach(singles=3)).keys
 
     def candidates(self) -> Ints:
         """Pair codes, sorted. The smaller the table, the more nearest neighbours join the pairs that share a key."""
-        codes = keyed_pairs(self.signatures(), self.apart, self.pool)
-        count = min(NEAREST_PAIRS // self.size, MOST_NEAREST)
-        if count < FEWEST_NEAREST:
-            return codes
-        fields, budget = len(self.layout.fields), NEAREST_ENTRIES // max(self.size, 20_000)
-        near = nearest_pairs(self.records, fields, self.frequencies, self.blocks, self.apart, count, budget)
-        return distinct(np.r_[codes, near])
+        signatures, count = self.signatures(Reach()), min(NEAREST_PAIRS // self.size, MOST_NEAREST)
+        found = [keyed_pairs(signatures, self.apart, np.log(self.pool))]
+        fields, budget = self.layout.fields, NEAREST_ENTRIES // max(self.size, 20_000)
+        if count >= FEWEST_NEAREST:
+            found.append(
+                nearest_pairs(self.records, len(fields), self.frequencies, self.blocks, self.apart, count, budget)
+            )
+        if count >= MOST_NEAREST // 2:
+            naming = [at for at, field in enumerate(fields) if field.kind in NAMING]
+            chosen = np.array(sorted(naming, key=lambda at: -fields[at].information)[:2], np.int64)
+            keys = value_keys(self.records.text, self.records.offsets, self.blocks, len(fields), chosen)
+            found.append(keyed_pairs(signatures._replace(keys=keys), self.apart, -np.inf))
+        return distinct(np.concatenate(found)) if len(found) > 1 else found[0]
 
 
 def _restored(statistics: Plain, layout: Layout) -> Frequencies:

@@ -6,7 +6,7 @@ import numpy as np
 
 from graphres.arrays import Bools, Floats, Ints, distinct, kernel
 from graphres.similarity.tables.comparison import UNIT, Comparisons
-from graphres.similarity.tables.measures import CONFLICT_SHARE, TRIGRAM_COSINE, WORD_COSINE
+from graphres.similarity.tables.measures import CONFLICT_SHARE, DIGIT_CLASH, TRIGRAM_COSINE, WORD_COSINE
 
 #: Features of each end of a pair, and of the pair in all.
 END, CONTEXT = 8, 24
@@ -52,28 +52,18 @@ class Context:
 
     def summary(self, comparisons: Comparisons, pool: float) -> Floats:
         """The table in a few numbers: how many references have a match, how many each, and how alike matches are."""
-        graph, size = self.graph, len(self.graph.apart)
+        graph = self.graph
         best, mass = _best_and_mass(graph.starts, self._around[1])
-        sources = graph.apart + 1
+        matched, sources = best.sum() + 0.1, graph.apart + 1
         overlap = np.bincount(sources, best) / (np.bincount(sources) + 2)
-        step = len(graph.left) // 100_000 + 1
-        share = (self.probability / (1 + mass[graph.left] + mass[graph.right]))[::step]
-        typical = comparisons.measures[::step, [TRIGRAM_COSINE, WORD_COSINE, CONFLICT_SHARE]] / UNIT
-        means = ((share[:, None] * typical).sum(axis=0) + [0.07, 0.07, 0.02]) / (share.sum() + 0.1)
-        return np.array(
-            [
-                min(np.log(pool), 11) / 5,
-                best.mean(),
-                np.log(best.mean() + 0.002) / 3,
-                overlap.max(),
-                (best**2).sum() / (best.sum() + 0.1),
-                np.log1p((best * mass).sum() / (best.sum() + 0.1)) / 2,
-                np.log1p(min(best.sum(), 500)) / 4,
-                *means,
-                min(len(graph.left) / size, 8) / 8,
-            ],
-            np.float32,
-        )
+        part = slice(None, None, len(graph.left) // 100_000 + 1)
+        share = self.probability[part] / (1 + mass[graph.left[part]] + mass[graph.right[part]])
+        measures = comparisons.measures[part, [TRIGRAM_COSINE, WORD_COSINE, CONFLICT_SHARE, DIGIT_CLASH]] / UNIT
+        plain = np.column_stack([measures[:, 1] > 0.9, measures[:, 2] < 0.05])
+        means = ((share[:, None] * np.c_[measures, plain]).sum(axis=0) + 0.03) / (share.sum() + 0.1)
+        amount = [best.mean(), np.log(best.mean() + 0.002) / 3, overlap.max(), np.log1p(min(matched, 500)) / 4]
+        shape = [(best**2).sum() / matched, np.log1p(min((best * mass).sum() / matched, 30)) / 2]
+        return np.array([min(np.log(pool), 10) / 5, *amount, *shape, *means], np.float32)
 
 
 def matching_odds(graph: Graph, odds: Floats, rounds: int = 12) -> Floats:

@@ -10,6 +10,9 @@ from graphres import progress
 from graphres.arrays import Bools, Floats, Ints, Plain, distinct, pair_codes, pair_ends
 from graphres.clustering.constraints import Constraints
 from graphres.errors import InputError
+from graphres.similarity.tables.comparison import LEVELS
+from graphres.similarity.tables.details import row_details
+from graphres.similarity.tables.kinds import KINDS
 from graphres.similarity.tables.layout import Layout, infer_layout
 from graphres.similarity.tables.table import Table
 from graphres.systems.protocol import Clue, Proposal, Task
@@ -18,7 +21,7 @@ from graphres.systems.tables.context import Graph, chance
 from graphres.systems.tables.field_weights import weigh_fields
 from graphres.systems.tables.judge import Hearing, tfidf
 from graphres.systems.tables.learning import apply_lesson, teach
-from graphres.systems.tables.notes import captions, clues
+from graphres.systems.tables.notes import caption_fields, captions, clues
 
 PAIR_MODEL, FELLEGI_SUNTER, TFIDF = SYSTEMS = ("pair_model", "fellegi_sunter", "tfidf")
 TFIDF_THRESHOLDS = {"tfidf": 0.5, "tfidf_loose": 0.3}
@@ -31,17 +34,18 @@ class Tables:
         wanted, layout = _wanted(task), _layout(task)
         if not layout.fields or not len(task.references):
             return _nothing(task, layout)
-        hearing = open_hearing(task, _read(task, layout))
+        hearing = open_hearing(task, *search(task, layout))
         with progress.stage("Weighing the evidence"), threadpool_limits(1, "blas"):  # chunks already fill the cores
             hearing.hear()
             lessons = _lessons(task, hearing)
-        table, graph = hearing.table, hearing.graph
+        table, layout, graph = hearing.table, hearing.table.layout, hearing.graph
         scores = {
             PAIR_MODEL: chance(hearing.odds),
             FELLEGI_SUNTER: chance(weigh_fields(hearing.comparisons.fields, hearing.weights[-1], table.pool)[:, 0]),
             TFIDF: tfidf(hearing.comparisons),
         }
-        learned = {"layout": layout.plain(), "weights": hearing.weights, "lessons": lessons}
+        caption = task.learned["caption"] if task.learned else caption_fields(task.references, layout)
+        learned = {"layout": layout.plain(), "weights": hearing.weights, "lessons": lessons, "caption": caption}
         statistics = {**table.statistics(), "summaries": hearing.summaries}
         scores, required, size = {name: scores[name] for name in wanted}, hearing.required, table.size
         del hearing, table
@@ -56,7 +60,7 @@ class Tables:
             calibrated=(PAIR_MODEL,) if PAIR_MODEL in wanted else (),
             learned=learned,
             statistics=statistics,
-            notes=pl.DataFrame({"caption": captions(task.references, layout)}),
+            notes=pl.DataFrame({"caption": captions(task.references, layout, caption)}),
             kinds=layout.kinds,
         )
 
@@ -64,7 +68,7 @@ class Tables:
         layout = _layout(task)
         if not layout.fields or not len(task.references):
             return np.empty(0, np.int32), np.empty(0, np.uint64)
-        keys = _read(task, layout).signatures(singles=3).keys
+        keys = Table.read(task.references, task.settings, layout, task.statistics).search_keys()
         held = keys != 0
         return np.repeat(np.arange(len(keys), dtype=np.int32), held.sum(axis=1)), keys[held].astype(np.uint64)
 
@@ -73,20 +77,29 @@ class Tables:
         layout = Layout.restored(learned["layout"], task.references)
         if not layout.fields:
             return []
-        table = _read(task, layout)
+        table = Table.read(task.references, task.settings, layout, task.statistics)
         fields = table.comparer.compare(table.records, task.left[:1], task.right[:1]).fields[0]
         return clues(task.references, layout, int(task.left[0]), int(task.right[0]), fields, learned["weights"][-1])
 
 
-def open_hearing(task: Task, table: Table) -> Hearing:
-    """Find and compare the candidates."""
+def search(task: Task, layout: Layout) -> tuple[Table, Ints]:
+    """The table and its candidates, without the columns that prove to be no evidence."""
+    with progress.stage("Reading the columns"):
+        table = Table.read(task.references, task.settings, layout, task.statistics)
     with progress.stage("Finding candidates") as stage:
-        asked = pair_codes(np.r_[task.left, task.labels.left], np.r_[task.right, task.labels.right])
-        codes, allowed = table.candidates(), partial(_allowed, task.rules, table.blocks)
-        codes = codes[allowed(*pair_ends(codes))]
-        codes = distinct(np.r_[codes, asked]) if len(asked) else codes
-        left, right = pair_ends(codes)
+        codes = table.candidates()
+        idle = set() if task.learned else set(row_details(table, codes)) - set(task.settings.columns)
         stage.summary = f"{len(codes):,} pairs"
+    return search(task, layout.without(idle)) if idle else (table, codes)
+
+
+def open_hearing(task: Task, table: Table, codes: Ints) -> Hearing:
+    """Compare the candidates that the rules allow, and the pairs that are asked for or labelled."""
+    asked = pair_codes(np.r_[task.left, task.labels.left], np.r_[task.right, task.labels.right])
+    allowed = partial(_allowed, task.rules, table.blocks)
+    codes = codes[allowed(*pair_ends(codes))]
+    codes = distinct(np.r_[codes, asked]) if len(asked) else codes
+    left, right = pair_ends(codes)
     with progress.stage("Comparing", len(codes)) as stage:
         comparisons = table.comparer.compare(table.records, left, right, stage)
     required = np.zeros(len(codes), bool)
@@ -114,14 +127,13 @@ def _wanted(task: Task) -> list[str]:
 
 
 def _layout(task: Task) -> Layout:
-    if task.learned:
-        return Layout.restored(task.learned["layout"], task.references)
-    return infer_layout(task.references, task.settings.columns)
-
-
-def _read(task: Task, layout: Layout) -> Table:
-    with progress.stage("Reading the columns"):
-        return Table.read(task.references, task.settings, layout, task.statistics)
+    if not task.learned:
+        return infer_layout(task.references, task.settings.columns)
+    layout = Layout.restored(task.learned["layout"], task.references)
+    shapes = {np.shape(weights[name]) for weights in task.learned.get("weights", []) for name in ("m", "u", "pair")}
+    if shapes - {(len(layout.fields), LEVELS)} or any(field.kind not in KINDS for field in layout.fields):
+        raise InputError("The model's weights do not fit its columns. Train it again.")
+    return layout
 
 
 def _nothing(task: Task, layout: Layout) -> Proposal:

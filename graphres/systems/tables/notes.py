@@ -17,22 +17,25 @@ VERDICTS = (
 )  # fmt: skip
 
 
-def captions(references: References, layout: Layout) -> pl.Series:
-    """The first column of words, with the next if it holds single names, as a given name and a surname do."""
-    fields = sorted(layout.fields, key=lambda field: references.evidence.index(_present(references, field.columns)))
-    filled = [f for f in fields if values_of(references, f.columns).null_count() < len(references) / 2] or fields
-    worded = [field for field in filled if field.kind in ("name", "firm", "text")] or filled
-    parts = [values_of(references, field.columns) for field in worded[:2]]
-    single = (
-        all(field.kind == "name" for field in worded[:2])
-        and parts[0].head(200).str.contains(" ").sum() < len(parts[0].head(200)) / 3
-    )
-    caption = pl.concat_str(parts if single else parts[:1], separator=" ", ignore_nulls=True).str.slice(0, CAPTION)
+def caption_fields(references: References, layout: Layout) -> list[int]:
+    """The first field that nearly always holds distinctive words, with the next if both are parts of a name."""
+    order = {name: at for at, name in enumerate(references.evidence)}
+    places = sorted(range(len(layout.fields)), key=lambda at: order[layout.fields[at].columns[0]])
+    samples = [values_of(references, field.columns).gather_every(len(references) // 500 + 1) for field in layout.fields]
+    worded = [sample.str.contains(r"^\W*\p{L}{2}").sum() / len(sample) for sample in samples]
+    merits = [
+        share * min(field.information, 3.5) * (1 if field.kind in ("name", "firm", "text") else 0.5)
+        for share, field in zip(worded, layout.fields, strict=True)
+    ]
+    chosen = [at for at in places if merits[at] >= 0.8 * max(merits)][:2]
+    single = samples[chosen[0]].str.contains(" ").sum() < len(samples[chosen[0]]) / 3
+    return chosen if single and all(layout.fields[at].kind == "name" for at in chosen) else chosen[:1]
+
+
+def captions(references: References, layout: Layout, fields: list[int]) -> pl.Series:
+    parts = [values_of(references, layout.fields[at].columns) for at in fields]
+    caption = pl.concat_str(parts, separator=" ", ignore_nulls=True).str.slice(0, CAPTION)
     return pl.select(caption.replace("", None)).to_series()
-
-
-def _present(references: References, columns: list[str]) -> str:
-    return next(name for name in columns if name in references.evidence)
 
 
 def clues(references: References, layout: Layout, left: int, right: int, compared: Ints, weights: Plain) -> list[Clue]:

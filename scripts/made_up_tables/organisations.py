@@ -1,0 +1,149 @@
+"""Sites, firms and institutions."""
+
+from made_up_tables.domain import Domain, Manner
+from made_up_tables.language import Words, log_uniform, pattern
+
+
+class Sites(Domain):
+    """Shops and schools: branches of one chain, neighbours in one building, and sites that one office answers for."""
+
+    core = ("name", "address", "number", "street")
+
+    def prepare(self) -> None:
+        rng = self.rng
+        self.chains, self.chained = Words(rng, max(5, self.entities // 15), 1.0), rng.choice([0, 0.1, 0.5, 0.7])
+        self.legal = rng.choice([[""], ["", "ltd", "inc", "limited", "gmbh", "llc"]])
+        self.central, self.lines = rng.choice([0, 0.2, 0.6]), rng.choice([0, 0.1, 0.25])
+        self.stable = {"address": 0.1, "number": 0.1, "street": 0.1} if self.maybe(0.8) else {}
+
+    def family(self) -> list[dict]:
+        rng, sites = self.rng, []
+        chain = self.chains() if self.maybe(self.chained) else ""
+        chain = chain and self.fixed(
+            ("chain", chain), lambda: f"{chain} {self.words()} {self.types(rng.randint(0, 2))}"
+        )
+        for _ in self.members():
+            site = self.place() | {"chain": chain, "type": self.types(rng.randint(1, 2)), "boss": self.person()}
+            site["name"] = " ".join(
+                rng.choice([self.surnames, self.words])() for _ in range(rng.choice([1, 1, 2, 2, 3]))
+            )
+            if chain and self.maybe(self.central):
+                office = self.fixed(("office", chain), site.copy)
+                site |= {name: office[name] for name in ("phone", "boss", "type", "town")}
+            if sites and self.maybe(0.85):
+                site |= {
+                    name: sites[0][name]
+                    for name in ("name", "type", "boss", "phone", "town", "zip")[: rng.randint(1, 6)]
+                }
+                site["name"] += f" {self.common()}" * self.maybe(0.4)
+            elif sites:
+                site |= {name: sites[0][name] for name in ("street", "town", "zip", "region", "lat", "lon")}
+                site |= {"number": sites[0]["number"]} if self.maybe(0.3) else {}
+            sites.append(site)
+        return sites
+
+    def write(self, site: dict, manner: Manner) -> dict:
+        name = [site["chain"] * (manner("chain") < 0.6), site["name"], site["type"] * (manner("type") < 0.7)]
+        name += [site["town"] * (manner("town") < 0.1), self.rng.choice(self.legal)]
+        row = {"name": " ".join(name), "type": site["type"] if manner("kind") < 0.6 else self.types()}
+        row |= self.located(site, manner) | {"site": f"www.{(site['chain'] or site['name']).replace(' ', '')}.com"}
+        if self.maybe(self.lines):
+            row["phone"] = (site["phone"][: -self.rng.choice([1, 2, 8, 8])] + pattern("999-9999", self.rng))[:12]
+        row |= {"boss": site["boss"] if self.maybe(1 - self.lines) else self.person(), "chain": site["chain"]}
+        return row | self.point(site, manner)
+
+
+class Firms(Domain):
+    """Filings: a firm's name, and the place, people and subjects of whichever of its divisions filed."""
+
+    core = ("name",)
+
+    def prepare(self) -> None:
+        self.stable, self.slips = {"name": 0.02}, self.rng.choice([1, 2])
+        self.subjects, self.unplaced = Words(self.rng, 500, 0.8, 10, (2,)), self.rng.choice([0, 0.5])
+        self.forms = self.rng.choice([["b.v.", "n.v.", "nv", ""], ["ltd", "limited", "inc", "corp", ""], [""]])
+
+    def family(self) -> list[dict]:
+        rng, stem = self.rng, self.surnames(self.rng.choice([1, 1, 2]))
+        return [
+            {"stem": stem, "trade": self.types(rng.randint(nth > 0, 2)), "epithet": self.words(), "home": self.place()}
+            | {"divisions": Words(rng, rng.choice([1, 3, 30, 200]), 0.7), "key": rng.random()}
+            for nth in self.members()
+        ]
+
+    def division(self, firm: dict) -> dict:
+        rng = self.rng
+        return {
+            "place": firm["home"] if self.maybe(0.6) else self.fixed(("hub", rng.randrange(30)), self.place),
+            "people": [self.person() for _ in range(rng.randint(3, 25))],
+            "subjects": self.subjects(rng.randint(2, 20)).split(),
+        }
+
+    def write(self, firm: dict, manner: Manner) -> dict:
+        rng = self.rng
+        division = self.fixed((firm["key"], firm["divisions"]()), lambda: self.division(firm))
+        name = [firm["epithet"] * (manner("epithet") < 0.3), firm["stem"], firm["trade"] * self.maybe(0.9)]
+        name += [rng.choice(self.forms), firm["home"]["town"] * self.maybe(0.08)]
+        row = {"name": " ".join(name), "town": division["place"]["town"]}
+        for key in ("people", "subjects"):
+            row[key] = "; ".join(dict.fromkeys(rng.choices(division[key], k=int(log_uniform(rng, 1, 20)))))
+        return row | (
+            {"lat": "0.0", "lon": "0.0"} if self.maybe(self.unplaced) else self.point(division["place"], manner)
+        )
+
+
+class Bodies(Domain):
+    """Institutions as people write them: a short name among departments, towns and countries that come and go."""
+
+    core = ("name",)
+
+    def prepare(self) -> None:
+        rng = self.rng
+        self.kin *= 0.5
+        self.forms, self.units = (
+            Words(rng, rng.randint(3, 20), 1.6, 1.0, (3,)),
+            Words(rng, rng.randint(5, 80), 1.4, 1.0, (2, 3)),
+        )
+        self.towns, self.extra = Words(rng, self.entities * 2 + 10, 0.6), rng.uniform(0.1, 0.7)
+
+    def family(self) -> list[dict]:
+        bodies = []
+        for _ in self.members():
+            body = self.place()
+            own = body["town"] if self.maybe(0.4) else self.surnames(self.rng.choice([1, 1, 2]))
+            name = self.rng.choice(
+                [f"{self.forms()} of {own}", f"{own} {self.forms()}", f"{own} {self.units()} {self.forms()}"]
+            )
+            if bodies:
+                name, body = (f"{bodies[0]['name']} {body['town']}", body) if self.maybe(0.5) else (name, bodies[0])
+            bodies.append(body | {"name": name, "unit": f"{self.units.word(3)} of {self.units(2)}", "own": own})
+        return bodies
+
+    def write(self, body: dict, manner: Manner) -> dict:
+        name, style = body["name"], self.rng.random()
+        if style < 0.15:
+            name = " ".join(word if word in body["own"] else word[:4] for word in name.split())
+        elif style < 0.2:
+            name = "".join(word[0] for word in name.split()) if name.count(" ") > 1 else body["own"]
+        unit = (
+            body["unit"]
+            if self.maybe(0.5)
+            else f"{self.units(self.rng.randint(1, 3))} {self.words() * self.maybe(0.3)}"
+        )
+        country = self.fixed(("country", body["region"]), self.common)
+        tail = [
+            (f"{body['number']} {body['street']}", 0.2),
+            (body["town"], 1.2),
+            (body["region"], 0.7),
+            (body["zip"], 0.3),
+            (country, 0.9),
+        ]
+        tail.append((f"email {self.given()}@{body['own']}.edu", 0.12))
+        parts = (
+            [unit] * self.maybe(self.extra * 0.8)
+            + [name]
+            + [part for part, rate in tail if self.maybe(rate * self.extra)]
+        )
+        return {"name": ", ".join(parts)} | (
+            {"country": country} if self.fixed(("wide",), self.rng.random) < 0.25 else {}
+        )

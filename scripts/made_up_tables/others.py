@@ -1,0 +1,67 @@
+"""Places, and tables of no particular kind."""
+
+from made_up_tables.domain import Domain, Manner
+from made_up_tables.language import log_uniform, pattern
+
+
+class Places(Domain):
+    """Settlements and landmarks: one name recurs far away, and neighbours have like names."""
+
+    core = ("name", "lat", "lon")
+
+    def family(self) -> list[dict]:
+        name, home = self.surnames(self.rng.choice([1, 1, 1, 2])), self.place()
+        places = [home | {"name": name, "type": self.types()}]
+        for _ in self.members()[1:]:
+            near = (
+                home
+                | {axis: home[axis] + self.rng.gauss(0, 0.08) for axis in ("lat", "lon")}
+                | {"name": f"{self.common()} {name}"}
+            )
+            places.append((near if self.maybe(0.4) else self.place() | {"name": name}) | {"type": self.types()})
+        return places
+
+    def write(self, place: dict, manner: Manner) -> dict:
+        style = manner("name")
+        name = place["name"] + (
+            f", {place['region']}"
+            if style < 0.2
+            else f" ({place['town']})"
+            if style < 0.3
+            else f" {place['type']}"
+            if style < 0.4
+            else ""
+        )
+        return {"name": name, "type": place["type"], "region": place["region"]} | self.point(place, manner)
+
+
+class Anything(Domain):
+    """Columns of any kind, each shared by a family or not, and each more or less stable."""
+
+    def prepare(self) -> None:
+        rng = self.rng
+        makers = [
+            self.surnames, self.given, self.towns, self.types, self.regions, lambda: self.phrase(2, 6),
+            lambda: self.phrase(10, 40), lambda: pattern("AA99999", rng), lambda: f"{log_uniform(rng, 1, 5000):.1f}",
+            lambda: f"{rng.randint(1, 28)}/{rng.randint(1, 12)}/{rng.randint(2010, 2020)}", lambda: rng.choice(["yes", "no"]),
+            lambda: "; ".join(self.surnames() for _ in range(rng.randint(1, 6))), lambda: str(rng.randint(1, 99)),
+        ]  # fmt: skip
+        self.columns = [(lambda: self.surnames(2), 0.1, 0), (self.rng.choice(makers[5:8]), 0.3, 0)]
+        self.columns += [
+            (rng.choice(makers), rng.choice([0, 0.5, 1]), rng.choice([0, 0, 0, 0.2, 0.7]))
+            for _ in range(rng.choice([2, 5, 9, 20]))
+        ]
+        self.core = ("c0", "c1")
+
+    def family(self) -> list[dict]:
+        base = [make() for make, _, _ in self.columns]
+        return [
+            {f"c{at}": base[at] if self.maybe(shared) else make() for at, (make, shared, _) in enumerate(self.columns)}
+            for _ in self.members()
+        ]
+
+    def write(self, thing: dict, manner: Manner) -> dict:
+        return {
+            f"c{at}": make() if self.maybe(drift) else thing[f"c{at}"]
+            for at, (make, _, drift) in enumerate(self.columns)
+        }

@@ -1,0 +1,141 @@
+"""Citations, songs and other things with titles."""
+
+from made_up_tables.domain import Domain, Manner
+from made_up_tables.language import Words, log_uniform
+
+
+class Papers(Domain):
+    """Citations. One group writes on one subject, and publishes a title again in a journal."""
+
+    core = ("title", "authors", "year")
+    stable = {"year": 0.1, "venue": 0.3, "pages": 0.2, "title": 0, "authors": 0.05}
+
+    def prepare(self) -> None:
+        rng = self.rng
+        self.kin = rng.uniform(0.05, 0.5)
+        self.people = Words(rng, int(self.entities * log_uniform(rng, 0.3, 6)) + 10, rng.uniform(0.5, 1.2))
+        self.venues, self.again = Words(rng, int(log_uniform(rng, 4, 300)), 0.8), rng.choice([0.03, 0.1, 0.3, 0.6])
+        self.core = self.core[: rng.choice([2, 3])]
+        self.loose, self.span = rng.choice([0, 0, 0.05, 0.2]), rng.choice([8, 15, 40])
+        self.columns, self.slips = rng.choice([0, 0.005, 0.02]), rng.choice([0.1, 0.3, 1])
+
+    def family(self) -> list[dict]:
+        rng, papers = self.rng, []
+        team, title = self.people(rng.choice([1, 2, 2, 3, 3, 4, 6])).split(), self.phrase(3, 10).split()
+        if self.maybe(self.columns):
+            return self.regular_column()
+        year = 1980 + rng.randrange(self.span)
+        for _ in self.members():
+            paper = {
+                "authors": team,
+                "title": title,
+                "venue": self.venues(),
+                "year": year + len(papers) * rng.randint(0, 2),
+            }
+            if papers and not self.maybe(self.again):
+                kept, stay = rng.uniform(-0.2, 0.8), rng.choice([0.6, 1, 1])
+                paper["title"] = [word for word in title if self.maybe(kept)] + self.phrase(
+                    2, 4 if kept > 0.3 else 9
+                ).split()
+                paper["authors"] = [name for name in team if self.maybe(stay)] + self.people(
+                    rng.choice([0, 0, 1, 2])
+                ).split() or team
+            elif papers:
+                paper["year"] = papers[-1]["year"] + rng.randint(1, 3)
+            start = rng.randint(1, 900)
+            papers.append(
+                paper
+                | {
+                    "pages": f"{start}-{start + rng.randint(2, 30)}",
+                    "volume": str(rng.randint(1, 60)),
+                    "town": self.towns(),
+                }
+            )
+        return papers
+
+    def regular_column(self) -> list[dict]:
+        """One title and editor, year after year."""
+        rng, editor = self.rng, self.people()
+        base = {"title": self.phrase(1, 4).split(), "venue": self.venues.word(0), "town": self.towns()}
+        guests, years = rng.choice([0, 0, 3]), rng.sample(range(self.span), min(self.span, rng.randint(3, 14)))
+        return [
+            base
+            | {"authors": [editor if self.maybe(0.8) else self.people(), *self.people(rng.randint(0, guests)).split()]}
+            | {"year": 1980 + year, "pages": f"{rng.randint(1, 5)}-{rng.randint(6, 9)}", "volume": str(year + 1)}
+            for year in years
+        ]
+
+    def write(self, paper: dict, manner: Manner) -> dict:
+        rng, style = self.rng, manner("names")
+        names = [(self.fixed(("given", name), self.given), name) for name in paper["authors"]]
+        names = [f"{a} {b}" if style < 0.5 else f"{a[0]}. {b}" if style < 0.8 else f"{b}, {a[0]}." for a, b in names]
+        if manner("shuffle") < 0.2:
+            rng.shuffle(names)
+        venue = self.fixed(
+            ("venue", paper["venue"]),
+            lambda: f"{self.types(rng.randint(1, 3))} {self.common()} {self.words(rng.randint(1, 3))}",
+        )
+        style, words = manner("venue"), venue.split()
+        venue = (
+            venue
+            if style < 0.45
+            else f"in proceedings of the {paper['year'] % 30}th {venue}"
+            if style < 0.65
+            else " ".join(w[:4] for w in words)
+            if style < 0.8
+            else "".join(w[0] for w in words)
+            if style < 0.9
+            else paper["venue"]
+        )
+        title = " ".join(paper["title"]) + (f" {self.phrase(1, 3)}" if self.maybe(0.02 + self.loose / 3) else "")
+        row = {"title": title, "authors": ", ".join(names[: 2 if self.maybe(self.loose / 2) else 9]), "venue": venue}
+        row["year"] = str(paper["year"] + rng.choice([-1, 1]) * self.maybe(self.loose / 3))
+        row["pages"] = "pp. " * (manner("pp") < 0.5) + paper["pages"]
+        return row | {
+            "volume": paper["volume"],
+            "town": paper["town"],
+            "publisher": self.fixed(("press", paper["venue"]), self.regions),
+        }
+
+
+class Works(Domain):
+    """Songs of an album, films of a series, beers of a brewery."""
+
+    core = ("title", "maker")
+    stable = {"title": 0, "maker": 0.2}
+
+    def prepare(self) -> None:
+        self.kin = self.rng.uniform(0.1, 0.85)
+        self.makers = Words(self.rng, int(self.entities * log_uniform(self.rng, 0.1, 4)) + 5, 0.7)
+
+    def family(self) -> list[dict]:
+        rng, maker = self.rng, self.makers()
+        base = {
+            "maker": self.fixed(("maker", maker), lambda: f"{self.given() * self.maybe(0.6)} {maker}"),
+            "album": self.phrase(1, 4),
+        }
+        base |= {"year": rng.randint(1960, 2020), "genre": self.fixed(("genre", maker), self.regions)}
+        works = []
+        for number in self.members():
+            title = (
+                f"{works[0]['title']} {rng.choice([str(number + 1), self.words()])}"
+                if works and self.maybe(0.06)
+                else self.phrase(1, 5)
+            )
+            works.append(base | {"title": title, "number": rng.randint(1, 14), "length": rng.gauss(240, 60)})
+        return works
+
+    def write(self, work: dict, manner: Manner) -> dict:
+        row = {name: str(work[name]) for name in ("title", "maker", "album", "year", "genre", "number")}
+        style, seconds = manner("title"), abs(int(work["length"] + self.rng.gauss(0, 1)))
+        if style < 0.12:
+            row |= {"title": f"{work['maker']} - {work['title']}", "maker": ""}
+        elif style < 0.3:
+            row["title"] = self.rng.choice(
+                [f"{work['number']:03}-{work['title']}", f"{work['title']} ({work['album']})"]
+            )
+        unit = manner("unit")
+        row["length"] = (
+            f"{seconds // 60}:{seconds % 60:02}" if unit < 0.6 else str(seconds * (1000 if unit > 0.85 else 1))
+        )
+        return row | {"year": row["year"][2 if manner("year") < 0.15 else 0 :]}

@@ -1,0 +1,146 @@
+"""Whole tables. The made-up ones have seeds that the judge was not trained on."""
+
+import numpy as np
+import polars as pl
+import pytest
+from made_up_tables.organisations import Firms, Sites
+from made_up_tables.others import Anything, Places
+from made_up_tables.people import People
+from made_up_tables.products import Products
+from made_up_tables.tables import made_up
+from made_up_tables.works import Papers, Works
+
+from graphres.errors import InputError
+from graphres.systems.tables.matcher import Tables
+
+SMALL = {
+    "customers": """entity|name|email|phone|address|born
+        0|Robert Miller|rob.miller@example.com|(555) 201-3344|12 Oak Street, Springfield|1980-03-04
+        0|Bob Miller|rob.miller@example.com|555.201.3344|12 Oak St, Springfield|03/04/1980
+        2|Susan Miller|susan.m@example.com|(555) 201-3344|12 Oak Street, Springfield|1982-07-19
+        3|José García|jgarcia@example.org|+1 555 873 1200|400 Pine Avenue, Dayton|1975-11-30
+        3|Garcia, Jose|N/A|5558731200|400 Pine Ave, Dayton|30 Nov 1975
+        5|Wei Zhang|wei@example.net|000-000-0000|8 Hill Road, Austin|1990-01-15
+        6|Anna Kowalski|anna.k@example.org|000-000-0000|77 Lake Drive, Reno|1968-05-02
+        6|A. Kowalski|anna.k@example.org||9 Elm Court, Boise|1968-05-02
+        8|Tom Baker|tbaker@example.net|(555) 640-9981|3 Mill Lane, Salem|2001-09-09
+        9|Priya Nair|priya@example.net|(555) 112-7654|51 Park Place, Tulsa|1994-12-21""",
+    "one column": """entity|company
+        0|Falkenrath Corporation
+        0|FALKENRATH Corp.
+        2|Moorcroft Ltd
+        2|Moorcroft Limited
+        4|Brightwater Pumps Inc
+        5|Tessaly Holdings
+        6|Quillon Industries""",
+    "swapped and foreign": """entity|first|last
+        0|Marta|Quill
+        0|Quill|Marta
+        2|Olga|Lapteva
+        2|Ольга|Лаптева
+        4|Karl|Müller
+        4|Karl|Mueller
+        6|Owen|Pryce""",
+    "two equal": "entity|name\n0|Marta Quill\n0|Marta Quill",
+    "two unequal": "entity|name\n0|Marta Quill\n1|Owen Pryce",
+    "one row": "entity|name\n0|Marta Quill",
+    "blank": "entity|name\n0|N/A\n1|N/A\n2|",
+}
+
+
+def pairs(labels):
+    sizes = np.unique(labels, return_counts=True, axis=0)[1]
+    return (sizes * (sizes - 1)).sum()
+
+
+def f1(found, true):
+    return 2 * pairs(np.c_[found, true]) / (pairs(found) + pairs(true))
+
+
+def resolved(task_of, made):
+    return Tables().propose(task_of(made.rows, source="source", one_to_one=made.one_to_one))
+
+
+@pytest.mark.parametrize("name", SMALL)
+def test_small_tables(task_of, name):
+    task = task_of(SMALL[name])
+    assert (
+        Tables().propose(task).clusters["pair_model"].tolist() == task.references.fields["entity"].cast(int).to_list()
+    )
+
+
+@pytest.mark.parametrize("domain", [People, Sites, Firms, Products, Papers, Works, Places, Anything])
+def test_tables_of_every_domain(task_of, domain):
+    tables = [made_up(90_100 + at, 400, domain, shape) for at, shape in enumerate(["some", "many", "skewed"])]
+    assert np.mean([f1(resolved(task_of, made).clusters["pair_model"], made.rows["entity"]) for made in tables]) > 0.8
+
+
+@pytest.mark.parametrize("domain", [People, Sites, Papers, Works])
+def test_next_to_nothing_is_found_where_there_is_nothing(task_of, domain):
+    clusters = resolved(task_of, made_up(90_200, 1000, domain, "unique")).clusters["pair_model"]
+    assert pl.Series(clusters).is_unique().mean() >= 0.99
+
+
+def test_probabilities_are_calibrated(task_of):
+    scores, truth = [], []
+    for seed in range(90_300, 90_320):
+        made = made_up(seed, 400, shape="some")
+        proposal, entity = resolved(task_of, made), made.rows["entity"].to_numpy()
+        scores.append(proposal.scores["pair_model"])
+        truth.append(entity[proposal.left] == entity[proposal.right])
+    score, same = np.concatenate(scores), np.concatenate(truth)
+    for low, high in [(0.02, 0.3), (0.3, 0.8), (0.8, 0.97), (0.97, 1.01)]:
+        band = (score >= low) & (score < high)
+        assert same[band].mean() == pytest.approx(score[band].mean(), abs=0.12)
+
+
+def test_a_huge_entity_comes_out_whole_from_few_candidates(task_of):
+    rows = made_up(90_400, 500, People, "unique").rows.drop("source")
+    rows = pl.concat([rows, rows[[0] * 3000]])
+    proposal = Tables().propose(task_of(rows))
+    assert f1(proposal.clusters["pair_model"], rows["entity"]) > 0.999
+    assert len(proposal.left) < 15 * len(rows)
+
+
+def test_candidates_keep_to_the_rules(task_of):
+    rows = made_up(90_500, 600, People, "many").rows
+    rows = rows.with_columns(
+        source=(pl.int_range(pl.len()) % 3).cast(str),
+        zone=(pl.int_range(pl.len()) % 2).cast(str),
+        tier=(pl.int_range(pl.len()) % 5 // 4).cast(str),
+    )
+    proposal = Tables().propose(task_of(rows, source="source", one_to_one=True, block="zone", must_differ=("tier",)))
+    left, right = rows[proposal.left], rows[proposal.right]
+    assert len(left) > 100
+    assert (
+        (left["source"] != right["source"]) & (left["zone"] == right["zone"]) & (left["tier"] == right["tier"])
+    ).all()
+
+
+def test_rivals_in_a_source_without_duplicates_compete(task_of):
+    table = """source|name
+        a|Brightwater garden pump 300
+        a|Brightwater garden pump 300 deluxe
+        a|Quillon desk lamp
+        b|Brightwater garden pump 300
+        b|Quillon desk lamp"""
+    proposal = Tables().propose(task_of(table, source="source", one_to_one=True))
+    score = dict(zip(zip(proposal.left, proposal.right, strict=True), proposal.scores["pair_model"], strict=True))
+    assert score[0, 3] > 0.9
+    assert score.get((1, 3), 0) < 0.1
+
+
+def test_base_systems_can_be_chosen(task_of):
+    proposal = Tables().propose(task_of(SMALL["customers"], base_systems=("tfidf",)))
+    assert (set(proposal.clusters), set(proposal.scores), proposal.calibrated) == (
+        {"tfidf", "tfidf_loose"},
+        {"tfidf"},
+        (),
+    )
+    with pytest.raises(InputError, match="no base system 'splink'"):
+        Tables().propose(task_of(SMALL["customers"], base_systems=("splink",)))
+
+
+def test_captions_are_names(task_of):
+    task = task_of("pages|given|family|born\npp. 1-9|Marta|Quill|1980-03-04\n|Owen|Pryce|1975-11-30")
+    assert Tables().propose(task).notes["caption"].to_list() == ["Marta Quill", "Owen Pryce"]
