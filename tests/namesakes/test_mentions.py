@@ -29,6 +29,18 @@ def test_two_authors_of_one_paper_stay_apart():
     assert len(set(found.values())) == 3
 
 
+def test_given_names_that_cannot_be_one_persons_stay_apart():
+    authors = [[f"{given} Lee", "Ann Roy"] for given in ("James", "Jim", "Jae", "Jonathan", "Jon")]
+    found = entities(pl.DataFrame({"id": list("abcde"), "title": "Reef fish", "authors": authors}))
+    assert found["a#1"] == found["b#1"] and found["d#1"] == found["e#1"]
+    assert len({found["a#1"], found["c#1"], found["d#1"]}) == 3
+
+
+def test_saved_settings_can_be_used_again(tmp_path):
+    first = graphres.resolve(PAPERS, mentions="authors", save_config=tmp_path / "s.toml", in_memory=True, quiet=True)
+    assert graphres.resolve(PAPERS, config=tmp_path / "s.toml", in_memory=True, quiet=True).entities == first.entities
+
+
 def test_an_orcid_decides_against_all_other_evidence():
     authors = [
         [f"Jae Lee ({ONE})", "Ann Roy"],

@@ -46,8 +46,7 @@ def page_kinds(fields: pl.DataFrame, given: dict[str, str]) -> dict[str, str]:
 
 def paper_kinds(fields: pl.DataFrame, authors: str, given: dict[str, str]) -> dict[str, str]:
     kinds = {column: _paper_kind(fields[column]) for column in fields.columns}
-    kinds |= {authors: "authors"} | ({MENTION: "name"} if MENTION in kinds else {})
-    return _overridden(kinds, given, PAPER_KINDS)
+    return _overridden(kinds | {authors: "authors"}, given, PAPER_KINDS)
 
 
 def _paper_kind(column: pl.Series) -> str:

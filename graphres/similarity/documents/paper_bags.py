@@ -10,6 +10,7 @@ from graphres.arrays import Floats, text_hashes
 from graphres.similarity.documents.bags import Bag, View
 from graphres.similarity.documents.batch import Batch, Reading
 from graphres.similarity.documents.columns import as_text
+from graphres.similarity.documents.given_names import given_name_classes
 from graphres.similarity.documents.lexicon import STOP_WORD, classes_of
 from graphres.similarity.documents.names import Name, as_lists, parse_name
 from graphres.similarity.documents.words import LETTER, NUMBER, joined, words_of
@@ -75,6 +76,7 @@ def read_papers(batch: Batch) -> Reading:
         [("name-parts", _terms([part] for part in parts).keys) for parts in zip(*map(_parts, targets), strict=True)],
         notes.with_columns(caption="title"),
         [traits[0], [[f"with {text}" for text in texts[:10]] for texts in others], traits[1]],
+        given_name_classes([given[0] if len(given) == 1 else "" for given in map(_given, own)], batch.blocks),
     )
 
 

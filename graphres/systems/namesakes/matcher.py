@@ -12,7 +12,7 @@ from graphres.progress import say, stage
 from graphres.references import References
 from graphres.settings import Settings
 from graphres.similarity.documents.background import Background, table_of
-from graphres.similarity.documents.columns import page_kinds, paper_kinds
+from graphres.similarity.documents.columns import MENTION, page_kinds, paper_kinds
 from graphres.systems.namesakes import schooling, stein
 from graphres.systems.namesakes.choice import FUSED, choose
 from graphres.systems.namesakes.clues import clues
@@ -48,10 +48,10 @@ class Namesakes:
             example = task.references.keys[min(unreadable)]
             say(f"Unreadable or empty pages: {len(unreadable):,}, such as {example}. Each stays alone.")
         whole = _joined(cuts, parts)
+        # The kinds may be saved as settings, which can only name the input's own columns.
+        kinds = {c: kind for c, kind in run.batches.columns.items() if not (task.settings.mentions and c == MENTION)}
         calibrated = tuple(name for name in (FUSED, CLASSIFIER) if name in whole.scores)[:1]
-        return replace(
-            whole, calibrated=calibrated, learned=run.learned, statistics=run.statistics, kinds=run.batches.columns
-        )
+        return replace(whole, calibrated=calibrated, learned=run.learned, statistics=run.statistics, kinds=kinds)
 
     def search_keys(self, task: Task) -> tuple[Ints, Ints]:
         references = task.references
@@ -74,7 +74,7 @@ def column_kinds(references: References, settings: Settings) -> dict[str, str]:
     authors = author_column(references, settings)
     if authors is None:
         raise InputError("The base systems for namesakes need pages, or papers with --block and a list of authors.")
-    return paper_kinds(fields, authors, settings.columns)
+    return paper_kinds(fields, authors, settings.columns) | ({MENTION: "name"} if settings.mentions else {})
 
 
 def count_background(batches: Batches, kind: str, most: int | None = None) -> Plain:

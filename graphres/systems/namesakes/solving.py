@@ -46,7 +46,8 @@ def solve(job: Job) -> Solved:
     reading, choice, judge = job.reader.read(job.batch), job.choice, job.judge
     described = job.reader.describe(job.batch, reading)
     first = Level(described)
-    hierarchy = Hierarchy(described, first, judge, job.rules) if choice.fused else None
+    rules = job.rules + Constraints.unequal_differ(reading.classes)
+    hierarchy = Hierarchy(described, first, judge, rules) if choice.fused else None
     candidates = np.concatenate(_candidates(job, described, first, hierarchy))
     codes = distinct(np.r_[candidates, job.asked])
     (left, right), own = pair_ends(codes), np.isin(codes, candidates)
@@ -56,6 +57,9 @@ def solve(job: Job) -> Solved:
     scores: dict[str, Floats] = {}
     if hierarchy:
         clusters[FUSED], scores[FUSED] = hierarchy.clusters, hierarchy.probability(left, right)
+        if len(reading.classes):
+            ours, theirs = reading.classes[left], reading.classes[right]
+            scores[FUSED][(ours != theirs) & (ours >= 0) & (theirs >= 0)] *= HOPELESS
         scores[PAIRS] = hierarchy.probability(left, right, rounds=1)
     if choice.experts:
         x = np.column_stack([cosines[view] for view in choice.experts])
