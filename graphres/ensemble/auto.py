@@ -1,30 +1,86 @@
-"""The default method: a prior that needs no labels, and learners that join it as far as the labels bear them out."""
+"""The default method: a prior that needs no labels, which labels overrule only as far as they prove it wrong."""
 
 from collections.abc import Collection
 
-from graphres import learners
-from graphres.arrays import Plain
+import numpy as np
+
+from graphres.arrays import Bools, Ints, Plain
 from graphres.clustering.constraints import Constraints
-from graphres.ensemble import leader, reliability
-from graphres.ensemble.graph import Predictor, in_chunks
+from graphres.ensemble import prior, stacking
+from graphres.ensemble.examples import examples, folds, units
+from graphres.ensemble.features import Features
+from graphres.ensemble.graph import Predictor
 from graphres.ensemble.groups import Groups
+from graphres.ensemble.trusting import overall, overlaps
 from graphres.references import Labels
+
+#: Nothing is learned from fewer labelled entities with a labelled match, or labelled pairs, than this.
+FEWEST = 12
+#: A system without a fault on the labels is followed if the prior has this many, or the labels this many entities.
+FAULTS, MANY = 4, 50
+#: The lead, in standard errors, at which learners get half the weight against a vote, and against a built-in system.
+DOUBT, DOUBT_OF_LEADER = 0.5, 3.0
 
 
 def fit(groups: Groups, labels: Labels, rules: Constraints, voters: Collection[str]) -> Plain:
-    name = leader.leader_of(groups.evidence)
-    return {"leader": name, "vote": None if name else reliability.fit(groups), "learners": []}
+    belief = prior.fit(groups, voters)
+    before = prior.entities(groups, belief, rules)
+    model: Plain = {"prior": belief, "members": [], "trust": overall(groups.evidence.clusters, labels, lambda: before)}
+    faults, matched = _faults(before, labels), _matched(labels)
+    flawless = _flawless(groups, labels) if labels else np.zeros(0, bool)
+    if flawless.any() and (faults >= FAULTS or (matched >= MANY and belief["leader"] is None)):
+        return model | {"prior": prior.vote_among(groups, flawless)}
+    if faults < 2 or matched < FEWEST:
+        return model
+    return model | {"members": _learned(groups, labels, rules, belief, before)}
 
 
 def follows(model: Plain) -> bool:
-    return model["vote"] is None and not model["learners"]
+    """Whether the model is one built-in system and no more."""
+    return model["prior"]["vote"] is None and not model["members"]
 
 
 def predictor(groups: Groups, model: Plain) -> Predictor:
-    if follows(model):
-        return lambda a, b: leader.probability(groups, model["leader"], a, b)
-    return in_chunks(lambda a, b: learners.probability(model["vote"], groups.joined(a, b)))
+    belief = prior.predictor(groups, model["prior"])
+    return stacking.predictor(Features(groups, belief), model["members"]) if model["members"] else belief
 
 
 def describe(model: Plain) -> str:
-    return f"follows {model['leader']}" if follows(model) else "a vote weighted by the systems' agreement"
+    belief, rest = model["prior"], 1 - sum(member["weight"] for member in model["members"])
+    if belief["leader"] is not None:
+        first = belief["leader"] + ("" if belief["vote"] is None else ", moved by the other systems' vote")
+    else:
+        voting = [name for name, weight in zip(model["systems"], belief["vote"]["weights"], strict=True) if weight]
+        first = voting[0] if len(voting) == 1 else f"a vote of {len(voting)} systems, weighted by their agreement"
+    if not model["members"]:
+        return f"follows {first}"
+    parts = [(member["name"], member["weight"]) for member in model["members"]] + [(first, rest)]
+    return "averages " + "; ".join(f"{name} ({weight:.0%})" for name, weight in parts if weight > 0.005)
+
+
+def _learned(groups: Groups, labels: Labels, rules: Constraints, belief: Plain, before: Ints) -> list[Plain]:
+    known = examples(groups, groups.pairs, labels)
+    if min(known.same.sum(), (~known.same).sum()) < stacking.FOLDS:
+        return []
+    features = Features(groups, prior.predictor(groups, belief))
+    trial = stacking.Trial(features, known, units(groups, labels), folds(groups, labels, stacking.FOLDS))
+    mixture = trial.mixture()
+    lead = trial.gain(before, trial.entities(mixture, rules))
+    share = stacking.sureness(2 * (lead - (DOUBT if belief["leader"] is None else DOUBT_OF_LEADER)))
+    return trial.members(mixture, share) if share else []
+
+
+def _matched(labels: Labels) -> int:
+    return int((np.bincount(labels.entities[labels.entities >= 0]) > 1).sum() + labels.same.sum())
+
+
+def _faults(clusters: Ints, labels: Labels) -> int:
+    """The labelled entities and pairs that a clustering gets wrong."""
+    known = np.flatnonzero(labels.entities >= 0)
+    both, ours, theirs = overlaps(clusters[known], labels.entities[known])
+    entities = np.unique(labels.entities[known][(both != ours) | (both != theirs)])
+    return len(entities) + int(((clusters[labels.left] == clusters[labels.right]) != labels.same).sum())
+
+
+def _flawless(groups: Groups, labels: Labels) -> Bools:
+    return np.array([_faults(clusters, labels) == 0 for clusters in groups.evidence.clusters.T], bool)

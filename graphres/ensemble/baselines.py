@@ -89,7 +89,7 @@ def _balls(graph: Graph, threshold: float) -> Ints:
 
 @kernel
 def _take_balls(order: Ints, starts: Ints, others: Ints, near: Floats, sizes: Ints, least: float, mean: float) -> Ints:
-    """Nodes by rising total distance: each takes the free nodes near it if they are close on average, or stays alone."""
+    """Nodes by rising total distance: each takes the free nodes near it if their mean is close, or stays alone."""
     found = np.full(len(order), -1)
     for centre in order:
         if found[centre] >= 0:

@@ -52,7 +52,7 @@ class Edges:
 
 
 def adjusted(joined: Bools, correct: Floats) -> Floats:
-    """Section 4.3.2: a decision is reversed where it is likely wrong, and weighted by the confidence of that verdict."""
+    """Section 4.3.2: reverse a decision that is likely wrong, and weigh it by the confidence of that verdict."""
     return np.where(joined, 1, -1) * np.where(correct >= 0.5, correct, correct - 1)
 
 

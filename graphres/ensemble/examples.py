@@ -12,6 +12,10 @@ from graphres.references import Labels
 
 #: A learner sees about this many examples at most.
 MOST = 60_000
+#: Above this coverage, the labels show that entities are labelled whole.
+WHOLE = 0.97
+#: With fewer labelled blocks, entities are held out instead.
+FEWEST_BLOCKS = 8
 
 
 @dataclass(frozen=True)
@@ -40,13 +44,17 @@ class Examples:
         weight = self.weight
         if len(self) > most:
             step = weight.sum() / most
-            weight = np.diff(np.floor(np.cumsum(weight) / step), prepend=0)
+            for _ in range(5):  # heavy rows use up one place each, not their weight's worth
+                step *= np.minimum(weight / step, 1).sum() / most
+            drawn = np.diff(np.floor(np.cumsum(np.minimum(weight / step, 1))), prepend=0) > 0
+            weight = np.maximum(weight, step) * drawn
         kept = self.weighted(weight).where(weight > 0)
         return kept.weighted(kept.weight / kept.weight.mean()) if len(kept) else kept
 
 
 def examples(groups: Groups, pairs: Pairs, labels: Labels) -> Examples:
-    """Only pairs with both ends labelled are examples: an unlabelled reference may belong to a labelled entity."""
+    """An unlabelled reference may belong to a labelled entity, so it is no example of a non-match, unless the labels
+    themselves show that next to none does."""
     known = np.flatnonzero(labels.entities >= 0)
     shape = (len(groups), labels.entities.max(initial=0) + 1)
     held = sparse.csr_array((np.ones(len(known)), (groups.of[known], labels.entities[known])), shape)
@@ -60,7 +68,7 @@ def examples(groups: Groups, pairs: Pairs, labels: Labels) -> Examples:
     half = pairs.counts - both - reference_pairs(groups.sizes - labelled, pairs.left, pairs.right)
     matches, others, half = matches * pairs.stands, (both - matches) * pairs.stands, half * pairs.stands
     coverage, correction = _sampling(groups, pairs, matches, others, half)
-    others *= correction
+    others = others + half / 2 if coverage > WHOLE else others * correction
 
     at, found = pairs.find(groups.of[labels.left], groups.of[labels.right])
     np.add.at(matches, at[found & labels.same], 1)
@@ -77,8 +85,10 @@ def _sampling(groups: Groups, pairs: Pairs, matches: Floats, others: Floats, hal
     when references are labelled at random, s squared of both. The pairs with one labelled end tell which it is:
     among pairs that most systems join they are rare in the first case, and as common as chance in the second.
     """
-    if not (matches.any() and others.any() and half.any()):
-        return float(not half.any()), 1.0
+    if not half.any():
+        return 1.0, 1.0
+    if not (matches.any() and others.any()):
+        return (matches.sum() + 1) / (matches.sum() + half.sum() / 2 + 2), 1.0
     touched = np.flatnonzero(matches + others + half)
     votes = groups.joined(pairs.left[touched], pairs.right[touched]).sum(axis=1)
     kinds = np.column_stack([np.bincount(votes, counts[touched]) for counts in (matches, others, half)])
@@ -88,26 +98,24 @@ def _sampling(groups: Groups, pairs: Pairs, matches: Floats, others: Floats, hal
         expected = kinds[:, :2] * rates + [1e-9, 1e-3]
         rates = (expected / expected.sum(axis=1, keepdims=True)).T @ kinds[:, 2] / kinds[:, :2].sum(axis=0)
     per_match, per_other = rates
-    return 2 / (2 + per_match), float(np.clip((2 + per_other) / (2 + per_match), 1, 1000))
+    return 2 / (2 + per_match + 2 / matches.sum()), float(np.clip((2 + per_other) / (2 + per_match), 1, 1000))
 
 
-def units(groups: Groups, labels: Labels, least: int) -> Ints:
-    """For each reference, the part of the labels that it is held out with, or -1: its block, or else its entity."""
+def units(groups: Groups, labels: Labels) -> Ints:
+    """For each group, the part of the labels that it is held out with, or -1: its block, or else its entity."""
     entities = labels.entities.astype(np.int64)
-    paired = np.r_[labels.left, labels.right]
-    paired = paired[entities[paired] < 0]
-    entities[paired] = entities.max(initial=0) + 1 + groups.of[paired].astype(np.int64)
+    paired = entities[labels.left] < 0, entities[labels.right] < 0
+    for ends, free in zip((labels.left, labels.right), paired, strict=True):
+        entities[ends[free]] = len(entities) + labels.entities.max(initial=0) + labels.left[free].astype(np.int64)
     known = np.flatnonzero(entities >= 0)
     blocks, firsts = alike(groups.evidence.blocks[known])
-    entities[known] = blocks if len(firsts) >= least else alike(entities[known])[0]
-    return entities
+    unit = np.full(len(groups), -1)
+    np.maximum.at(unit, groups.of[known], blocks if len(firsts) >= FEWEST_BLOCKS else alike(entities[known])[0])
+    return unit
 
 
 def folds(groups: Groups, labels: Labels, count: int) -> Ints:
     """For each group, its fold, or -1 if it has no label."""
-    unit = units(groups, labels, count)
-    known = np.flatnonzero(unit >= 0)
+    unit = units(groups, labels)
     fold_of_unit = np.argsort(scrambled(np.arange(unit.max(initial=0) + 1))) % count
-    fold = np.full(len(groups), -1)
-    fold[groups.of[known]] = fold_of_unit[unit[known]]
-    return fold
+    return np.where(unit < 0, -1, fold_of_unit[unit])

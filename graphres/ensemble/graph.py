@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from graphres.arrays import Bools, Floats, Ints, first_of, no_rows
+from graphres.arrays import Bools, Floats, Ints, first_of
 from graphres.clustering.components import components
 from graphres.clustering.constraints import Constraints
 from graphres.clustering.correlation import correlate
@@ -39,8 +39,11 @@ class Graph:
         return self.maximised(gain, threshold, average=average)
 
     def maximised(self, gain: Floats, repulsion: float, *, average: bool = False) -> Ints:
-        """Must-links come last, so that one between two clusters joins them whole and does not just move its end."""
-        left, right = self.pairs.left, self.pairs.right
+        """A known entity, whose references hold the same tags, takes part as one node. Any other must-link comes
+        last, so that it joins two clusters whole and does not just move its own end."""
+        left, right, rules = self.pairs.left, self.pairs.right, self.constraints
+        held = _held(rules, len(self.sizes))
+        known = (held[rules.left] == held[rules.right]) & (held[rules.left] != 0)
         found = correlate(
             len(self.sizes),
             left,
@@ -48,11 +51,11 @@ class Graph:
             gain,
             repulsion=repulsion,
             sizes=self.sizes,
-            constraints=replace(self.constraints, left=no_rows(), right=no_rows()),
+            constraints=replace(rules, left=rules.left[known], right=rules.right[known]),
             average=average,
             refine=not average,
         )
-        return self.closed(found[left] == found[right]) if len(self.constraints.left) else found
+        return found if known.all() else self.closed(found[left] == found[right])
 
     def closed(self, matches: Bools) -> Ints:
         """The transitive closure of these pairs. Where a constraint forbids it, the weakest of them are cut."""
@@ -95,9 +98,15 @@ def build(
 def _marks(constraints: Constraints, size: int) -> tuple[Ints, Ints]:
     """Two columns that are equal for references that the constraints treat alike."""
     linked = components(size, constraints.left, constraints.right)
-    held = np.zeros(size, np.uint64)
-    np.add.at(held, constraints.holders, scrambled(constraints.tags.astype(np.int64) << 32 | constraints.values))
-    return np.where(np.bincount(linked)[linked] > 1, linked, -1), held
+    return np.where(np.bincount(linked)[linked] > 1, linked, -1), _held(constraints, size)
+
+
+def _held(constraints: Constraints, size: int) -> Ints:
+    """A hash of the set of tags and values that each node holds, or 0 for none."""
+    entries = scrambled(constraints.tags.astype(np.int64) << 32 | constraints.values)
+    once, held = alike(constraints.holders, entries)[1], np.zeros(size, np.uint64)
+    np.add.at(held, constraints.holders[once], entries[once])
+    return held
 
 
 def _clashing(clusters: Ints, constraints: Constraints) -> Bools:

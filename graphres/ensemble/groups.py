@@ -47,6 +47,12 @@ class Groups:
     def firsts(self) -> Ints:
         return self._numbers[1]
 
+    @cached_property
+    def lasts(self) -> Ints:
+        lasts = np.zeros(len(self), np.int64)
+        np.maximum.at(lasts, self.of, np.arange(len(self.of)))
+        return lasts
+
     def __len__(self) -> int:
         return len(self.firsts)
 

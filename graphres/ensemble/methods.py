@@ -8,7 +8,7 @@ from collections.abc import Collection
 
 from graphres.arrays import Ints, Plain
 from graphres.clustering.constraints import Constraints
-from graphres.ensemble import auto, baselines, ere, estimators, experts, leader, trusting
+from graphres.ensemble import auto, baselines, ere, estimators, experts, leader, prior, trusting
 from graphres.ensemble.confidence import confidence
 from graphres.ensemble.context import CONTEXTS
 from graphres.ensemble.graph import Graph, Predictor, build
@@ -79,17 +79,18 @@ def train(
     _check_option("classifier", classifier, CLASSIFIERS)
     _check_option("context", without or CONTEXTS[0], CONTEXTS)
     if method in NEED_LABELS and not labels:
-        raise InputError(
-            f"The method {method} learns from labels. Give --labels, or a --model that was trained on some."
-        )
-    systems = list(groups.evidence.systems)
-    if not systems or method == AUTO:
-        method, model = AUTO, auto.fit(groups, labels, rules or Constraints(), voters)
-    elif method in ere.METHODS:
+        raise InputError(f"The method {method} learns from labels. Give --labels, or a --model.")
+    systems, rules = list(groups.evidence.systems), rules or Constraints()
+    if method == AUTO or (not systems and method not in EXPERTS):
+        return auto.fit(groups, labels, rules, voters) | {"method": AUTO, "systems": systems}
+    if method in ere.METHODS:
         model = ere.fit(groups, labels, method, regressor, classifier, without)
     else:
         model = baselines.fit(groups, labels, method) if method in baselines.METHODS else {}
-    return model | {"method": method, "systems": systems, "trust": trusting.overall(groups, labels)}
+    trusted = trusting.overall(
+        groups.evidence.clusters, labels, lambda: prior.entities(groups, prior.fit(groups, voters), rules)
+    )
+    return model | {"method": method, "systems": systems, "trust": trusted}
 
 
 def decide(evidence: Evidence | Groups, model: Plain, constraints: Constraints, threshold: float = 0.5) -> Outcome:
@@ -153,7 +154,7 @@ def _predictor(groups: Groups, model: Plain) -> Predictor:
 def _clustered(groups: Groups, model: Plain, constraints: Constraints, threshold: float) -> tuple[Graph, Ints]:
     method = model["method"]
     if method == AUTO and auto.follows(model):
-        return leader.follow(groups.evidence, model["leader"], constraints, threshold)
+        return leader.follow(groups.evidence, model["prior"]["leader"], constraints, threshold)
     graph = build(groups, _predictor(groups, model), constraints, threshold, whole_vcs=method in ere.METHODS)
     if method in baselines.METHODS:
         return graph, baselines.cluster(groups, graph, model, threshold)

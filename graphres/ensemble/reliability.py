@@ -1,41 +1,45 @@
-"""How far to trust each system when there are no labels: a vote weighted by their agreement."""
+"""How much say each system gets when there are no labels, from how the systems agree."""
 
 import numpy as np
-from scipy.special import expit
 
-from graphres import learners
-from graphres.arrays import Bools, Floats, Ints, Plain
-from graphres.clustering.constraints import Constraints
-from graphres.ensemble.graph import build, in_chunks
-from graphres.ensemble.groups import Groups
+from graphres.arrays import Bools, Floats, Ints
+from graphres.ensemble.groups import Groups, alike
 
-ROUNDS = 3
+#: Systems this close, as a share of the distance between the farthest two, are one family...
+KIN = 0.25
+#: ...whose members together have at most this many voices. Exact copies have one.
+FAMILY = 1.25
+#: A system whose agreement with the others is at least this share of the best one's is fully reliable.
+SOUND = 0.7
 
 
-def fit(groups: Groups) -> Plain:
-    """A linear model of the decisions, by Dawid and Skene's EM, in which copies of a system share one voice."""
+def voices(groups: Groups, among: Bools) -> tuple[Floats, Floats]:
+    """For each system, its share of a voice and its reliability, each from 0 to 1. Both are 0 outside `among`."""
+    voice, reliability = np.zeros((2, len(among)))
+    among = among & groups.fanouts.any(axis=0)  # one that joins nothing has no opinion
+    if among.any():
+        distance = _distances(groups, np.flatnonzero(among))
+        single = 1 / (distance < 1e-9).sum(axis=1)
+        kin = np.exp(-((distance / (KIN * min(distance.max(), 0.5) + 1e-9)) ** 4))
+        voice[among] = single / np.maximum(1, kin @ single / FAMILY)
+        reliability[among] = _reliability(distance, (1 - kin) * voice[among])
+    return voice, reliability
+
+
+def _distances(groups: Groups, systems: Ints) -> Floats:
+    """One less the F of two systems' pairs. A pair weighs less in a large entity, so that references count alike."""
     pairs = groups.pairs
-    joined, weight = groups.joined(pairs.left, pairs.right), pairs.counts * pairs.stands
-    voice = _voices(joined, weight)
-    match = expit(8 * (joined @ voice / max(voice.sum(), 1e-9) - 0.49))
-    for _ in range(ROUNDS):
-        hit = ((weight * match) @ joined + 2) / (weight @ match + 3)
-        slip = ((weight * (1 - match)) @ joined + 1) / (weight @ (1 - match) + 3)
-        weights = voice * np.log(hit / slip * (1 - slip) / (1 - hit)).clip(0.1)
-        bias = -0.49 * weights.sum()
-        match = expit(joined @ weights + bias)
-    return {"kind": "linear", "weights": weights, "bias": float(bias)}
+    joined = groups.joined(pairs.left, pairs.right)[:, systems]
+    size = np.median(groups.fanouts[:, systems], axis=1) + 1
+    row, firsts = alike(*np.packbits(joined, axis=1).T)
+    weight = np.bincount(row, pairs.counts * pairs.stands / (size[pairs.left] + size[pairs.right]))
+    both = np.einsum("p,ps,pt->st", weight, joined[firsts], joined[firsts])
+    return 1 - (2 * both + 1e-12) / (both.diagonal() + both.diagonal()[:, None] + 1e-12)
 
 
-def consensus(groups: Groups) -> Ints:
-    """Each reference's cluster by this vote."""
-    vote = fit(groups)
-    predict = in_chunks(lambda left, right: learners.probability(vote, groups.joined(left, right)))
-    graph = build(groups, predict, Constraints(), 0.0)
-    return graph.entities(graph.correlated(0.5))
-
-
-def _voices(joined: Bools, weight: Floats) -> Floats:
-    both = (joined.T * weight) @ joined
-    distance = 1 - (2 * both + 1e-9) / (both.diagonal() + both.diagonal()[:, None] + 1e-9)
-    return 1 / np.exp(-distance / 0.03).sum(axis=1)
+def _reliability(distance: Floats, heard: Floats) -> Floats:
+    """A system is reliable if reliable systems agree with it. Its own family is no witness."""
+    agreement = np.ones(len(distance))
+    for _ in range(5):
+        agreement = (heard * (1 - distance)) @ agreement / (heard @ agreement + 1e-12) + 1e-3
+    return np.minimum(1, agreement / agreement.max() / SOUND) ** 2

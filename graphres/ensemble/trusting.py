@@ -1,11 +1,11 @@
 """How far each system is to be trusted, as a figure to show: from 0 to 1."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from graphres.arrays import Floats, Ints, first_of
-from graphres.ensemble import reliability
 from graphres.ensemble.groups import Groups
-from graphres.ensemble.leader import leader_of
 from graphres.references import Labels
 
 #: With fewer labelled references that have a labelled match, the consensus is the better yardstick.
@@ -25,16 +25,13 @@ def bcubed(found: Ints, truth: Ints) -> float:
     return float(2 / (1 / (both / ours).mean() + 1 / (both / theirs).mean()))
 
 
-def overall(groups: Groups, labels: Labels) -> Floats:
-    evidence, known = groups.evidence, np.flatnonzero(labels.entities >= 0)
+def overall(clusters: Ints, labels: Labels, consensus: Callable[[], Ints]) -> Floats:
+    """The B-cubed F of each column of `clusters`."""
+    known = np.flatnonzero(labels.entities >= 0)
     truth = labels.entities[known]
-    if (np.bincount(truth)[truth] > 1).sum() >= ENOUGH:
-        return np.array([bcubed(clusters, truth) for clusters in evidence.clusters[known].T])
-    if name := leader_of(evidence):
-        truth = evidence.clusters[:, evidence.systems.index(name)]
-    else:
-        truth = reliability.consensus(groups)
-    return np.array([bcubed(clusters, truth) for clusters in evidence.clusters.T])
+    enough = (np.bincount(truth)[truth] > 1).sum() >= ENOUGH
+    clusters, truth = (clusters[known], truth) if enough else (clusters, consensus())
+    return np.array([bcubed(found, truth) for found in clusters.T])
 
 
 def in_context(groups: Groups, trust: Floats, left: int, right: int) -> Floats:

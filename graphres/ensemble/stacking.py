@@ -1,0 +1,119 @@
+"""Learners on the context, averaged with the prior as far as cross-validation on the labels bears them out."""
+
+from functools import partial
+from math import erf
+
+import numpy as np
+
+from graphres import learners
+from graphres.arrays import Floats, Ints, Plain
+from graphres.clustering.constraints import Constraints
+from graphres.ensemble.examples import Examples
+from graphres.ensemble.features import Features
+from graphres.ensemble.graph import Predictor, build, in_chunks
+from graphres.ensemble.groups import Groups
+
+VOTE, LINEAR, TREES = "a learned vote", "logistic regression on context", "boosted trees on context"
+LEARNERS = {
+    VOTE: partial(learners.fit_logistic, C=1.0),
+    LINEAR: partial(learners.fit_logistic, C=0.1),
+    TREES: partial(learners.fit_trees, max_iter=60, learning_rate=0.15, max_features=0.3),
+}
+FOLDS = 3
+#: The examples that a learner sees in a fold, and in the end.
+TRIAL, MOST = 10_000, 30_000
+#: Trees need this many examples to be tried at all.
+FEWEST_FOR_TREES = 200
+
+
+def predictor(features: Features, members: list[Plain]) -> Predictor:
+    """The members' weighted mean. The prior has the weight that is left."""
+
+    def predict(left: Ints, right: Ints) -> Floats:
+        x = features(left, right)
+        mean = (1 - sum(member["weight"] for member in members)) * features.prior(left, right)
+        for member in members:
+            mean += member["weight"] * learners.probability(member["model"], _seen(features, member["name"], x))
+        return mean.clip(0, 1)
+
+    return in_chunks(predict)
+
+
+class Trial:
+    """The learners, cross-validated. `unit` is each group's block or entity, or -1, and `fold` its fold."""
+
+    def __init__(self, features: Features, known: Examples, unit: Ints, fold: Ints) -> None:
+        self.features, self.groups, pairs = features, features.groups, features.groups.pairs
+        self.left, self.right = pairs.left[known.at], pairs.right[known.at]
+        # Between counting pairs, where the largest entity is all that matters, and counting references.
+        self.known = known.weighted(known.weight / np.sqrt(features.degree[self.left] + features.degree[self.right]))
+        self.unit = np.where(unit[self.left] < 0, unit[self.right], unit[self.left])
+        self.fold = fold
+        self.names = [name for name in LEARNERS if name != TREES or len(known) >= FEWEST_FOR_TREES]
+        outside = (self.known.where((fold[self.left] != k) & (fold[self.right] != k)) for k in range(FOLDS))
+        self.models = [self._fit(rest.thinned(TRIAL), self.names) for rest in outside]
+
+    def mixture(self) -> dict[str, float]:
+        """Logistic regression has half the weight. Trees take the rest from the vote as surely as they beat it."""
+        if TREES not in self.names:
+            return {VOTE: 0.5, LINEAR: 0.5}
+        rows = slice(None, None, len(self.known) // (10 * TRIAL) + 1)
+        held_out = self._held_out(self.left[rows], self.right[rows], self.names)
+        simple, rich = (
+            ((held_out[LINEAR] + held_out[name]) / 2 - self.known.same[rows]) ** 2 for name in (VOTE, TREES)
+        )
+        sure = sureness(self._lead(simple - rich, rows) - 0.5)
+        return {name: w for name, w in {VOTE: (1 - sure) / 2, LINEAR: 0.5, TREES: sure / 2}.items() if w}
+
+    def entities(self, mixture: dict[str, float], rules: Constraints) -> Ints:
+        """Each reference's cluster, by learners that have not seen its label."""
+
+        def predict(left: Ints, right: Ints) -> Floats:
+            held_out = self._held_out(left, right, list(mixture))
+            return np.sum([weight * held_out[name] for name, weight in mixture.items()], axis=0)
+
+        graph = build(self.groups, in_chunks(predict), rules, 0.5)
+        return graph.entities(graph.correlated(0.5))
+
+    def gain(self, before: Ints, after: Ints) -> float:
+        """By how many standard errors the second clustering is better on the labels."""
+        errors = [wrong(self.groups, self.known, entities) for entities in (before, after)]
+        return self._lead(1.0 * errors[0] - errors[1], slice(None))
+
+    def members(self, mixture: dict[str, float], share: float) -> list[Plain]:
+        models = self._fit(self.known.thinned(MOST), list(mixture))
+        return [{"name": name, "weight": share * mixture[name], "model": model} for name, model in models.items()]
+
+    def _lead(self, saved: Floats, rows: slice) -> float:
+        by_unit = np.bincount(self.unit[rows], saved * self.known.weight[rows])
+        return float(by_unit.sum() / (np.sqrt((by_unit**2).sum()) + 1e-12))
+
+    def _fit(self, known: Examples, names: list[str]) -> Plain:
+        pairs, order = self.groups.pairs, np.argsort(known.at, kind="stable")
+        known = known.where(order)
+        x, y = self.features(pairs.left[known.at], pairs.right[known.at]), known.same.astype(np.int8)
+        return {name: LEARNERS[name](_seen(self.features, name, x), y, known.weight) for name in names}
+
+    def _held_out(self, left: Ints, right: Ints, names: list[str]) -> dict[str, Floats]:
+        x, fold = self.features(left, right), np.where(self.fold[left] < 0, self.fold[right], self.fold[left]).clip(0)
+        found = {name: np.empty(len(left)) for name in names}
+        for number, models in enumerate(self.models):
+            held = x[fold == number]
+            for name in names:
+                found[name][fold == number] = learners.probability(models[name], _seen(self.features, name, held))
+        return found
+
+
+def wrong(groups: Groups, known: Examples, entities: Ints) -> Ints:
+    """The examples that a clustering of the references gets wrong. A group's ends are its first and last reference."""
+    left, right = groups.pairs.left[known.at], groups.pairs.right[known.at]
+    return (entities[groups.firsts[left]] == entities[groups.lasts[right]]) != known.same
+
+
+def sureness(lead: float) -> float:
+    """The normal probability of a lead in standard errors, rounded off to nothing or to all near the ends."""
+    return float(np.clip(0.5 + 0.625 * erf(lead / 2**0.5), 0, 1))
+
+
+def _seen(features: Features, name: str, x: Floats) -> Floats:
+    return x[:, : features.groups.clusters.shape[1]] if name == VOTE else x
