@@ -73,18 +73,19 @@ def export(
         if decisions:
             return written(reading.decisions(stored.graph), output)
         whole, settings = reading.load(stored), stored.state.settings
-    references = whole.records.references
+    references, described = whole.records.references, "traits" in whole.records.notes.columns
     if entities:
         sources = None if references.sources is None else references.sources.drop_nulls().unique().to_list()
         wanted = Settings(
             newest=newest or settings.newest, prefer_sources=tuple(as_list(prefer_sources)) or settings.prefer_sources
         )
         return written(
-            golden_records(references, whole.members, checked(wanted, references.fields.columns, sources)), output
+            golden_records(references, whole.members, checked(wanted, references.fields.columns, sources), described),
+            output,
         )
     if pairs:
         return written(_pairs(whole), output)
-    return written(result_table(references, whole.members, "traits" in whole.records.notes.columns), output)
+    return written(result_table(references, whole.members, described), output)
 
 
 def export_cypher(output: Place | None = None, *, dataset: str | None = None, uri: str | None = None) -> str:
@@ -151,6 +152,7 @@ def browse(
         raise InputError(f"The views are {', '.join(VIEWS)}. `entity` and `vcs` take an id, and the others none.")
     with store.existing(dataset, uri) as stored:
         graph, address = stored.graph, stored.graph.address
+        store.sweep(graph)  # or Browser would also show what an interrupted run left
         values = {"dataset": str(graph.dataset)}
         if id is not None:
             nodes = graph.nodes("references_find", ids=[id])

@@ -50,7 +50,7 @@ def resolve(job: Job, sources: list[Source], query: str | None, target: Target) 
     else:
         with datasets.existing(target.dataset, target.uri) as old:
             origin = storing.Origin(old.state.inputs, old.state.nodes)
-            return old.graph.dataset, storing.store(old.graph, old, _again(job, old), origin, confirmer(target.yes))
+            return old.graph.dataset, storing.store(old.graph, old, _again(job, old), origin)
     if target.in_memory:
         return None, resolving.in_memory(request)
     name = datasets.checked_name(name if target.dataset is None else target.dataset)
@@ -74,7 +74,7 @@ def _again(job: Job, dataset: datasets.Dataset) -> Request:
     fixed = [name for name, value in (job.overrides or {}).items() if value is not None and name not in DECIDING]
     if fixed := fixed + ["system"] * any(split_systems(job.systems)):
         raise InputError(f"--{fixed[0].replace('_', '-')} changes the candidates, so it needs the references again.")
-    request = storing.stored_request(dataset)
+    request = storing.stored_request(dataset, propose=job.model is not None)
     references = request.references
     settings = replace(state.settings, **{name: getattr(wanted, name) for name in DECIDING})
     sources = None if references.sources is None else references.sources.drop_nulls().unique().to_list()
@@ -84,8 +84,4 @@ def _again(job: Job, dataset: datasets.Dataset) -> Request:
         request = replace(request, labels=read_labels(job.labels, references, settings.id))
     if job.labels is not None or settings.method != state.settings.method:
         request = replace(request, model=None)
-    return (
-        request
-        if job.model is None
-        else replace(request, model=replace(Model.read(job.model), learned=request.earlier.learned))
-    )
+    return request if job.model is None else replace(request, model=Model.read(job.model))

@@ -8,7 +8,7 @@ from graphres.settings import Settings
 from graphres.similarity.tables.spelling import PLACEHOLDER, date_parts, dates
 
 
-def golden_records(references: References, members: pl.DataFrame, settings: Settings) -> pl.DataFrame:
+def golden_records(references: References, members: pl.DataFrame, settings: Settings, described: bool) -> pl.DataFrame:
     """A row for each entity, in the order of their first references.
 
     A value wins by its source's preference, then by being newest, where the settings ask for those; then by how many
@@ -39,9 +39,7 @@ def golden_records(references: References, members: pl.DataFrame, settings: Sett
             origin += "_"
         taken.add(origin)
         fields += [best["value"].alias(column.name), best["id"].alias(origin)]
-    own = entities.select(
-        "entity", "size", *([pl.col("name").alias("description")] if references.blocks is not None else [])
-    )
+    own = entities.select("entity", "size", *([pl.col("name").alias("description")] if described else []))
     return beside(own, pl.DataFrame(fields))
 
 

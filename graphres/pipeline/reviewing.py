@@ -1,6 +1,6 @@
 """Which pairs to ask about, and learning from the answers."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -11,9 +11,7 @@ from graphres.clustering.correlation import correlate
 from graphres.graph import reading
 from graphres.graph.dataset import Dataset
 from graphres.pipeline import rules, storing
-from graphres.pipeline.bodies import with_bodies
 from graphres.pipeline.changes import Changes
-from graphres.pipeline.proposing import built_ins
 from graphres.records import Records
 
 #: The most doubtful candidates that are looked at to choose questions from.
@@ -94,13 +92,8 @@ def doubts(dataset: Dataset, count: int, skipped: set[tuple[str, str]]) -> list[
 
 def learn(dataset: Dataset) -> Changes | None:
     """Fit the built-in systems and the ensemble again, with the decisions as labels. A model from a file stays."""
-    state, request = dataset.state, storing.stored_request(dataset)
-    records = Records(
-        request.references, request.earlier.notes, request.labels, np.empty(0, bool), request.earlier.opinions
-    )
-    request = replace(request, references=with_bodies(records, state), systems=built_ins(state.owners))
-    origin = storing.Origin(state.inputs, state.nodes, "review")
-    return storing.store(dataset.graph, dataset, request, origin, print).changes
+    origin = storing.Origin(dataset.state.inputs, dataset.state.nodes, "review")
+    return storing.store(dataset.graph, dataset, storing.stored_request(dataset, propose=True), origin).changes
 
 
 def _side_by_side(records: Records, a: int, b: int) -> list[tuple[str, str, str]]:

@@ -19,6 +19,7 @@ from graphres.graph.neo4j_store import Neo4jStore, NewGeneration
 from graphres.graph.queries import Graph, TooLarge
 from graphres.graph.store import Store
 from graphres.pipeline import resolving
+from graphres.pipeline.bodies import with_bodies
 from graphres.pipeline.changes import Changes
 from graphres.pipeline.proposing import Proposed, built_ins
 from graphres.pipeline.resolving import Draft, Request, Result
@@ -37,7 +38,7 @@ class Origin:
 
 
 def store(
-    graph: Graph, old: Dataset | None, request: Request, origin: Origin, confirm: Callable[[str], None]
+    graph: Graph, old: Dataset | None, request: Request, origin: Origin, confirm: Callable[[str], None] | None = None
 ) -> Result:
     """The dataset's lock must be held. `confirm` raises unless the user agrees to the loss that it is told of."""
     keys = request.references.keys
@@ -45,7 +46,8 @@ def store(
         run = _Run(resolving.draft(request), origin, None, None)
     else:
         before = reading.inventory(old.graph)
-        _ask(old.graph, before.filter(~pl.col("id").is_in(keys.implode())), confirm)
+        if confirm is not None:
+            _ask(old.graph, before.filter(~pl.col("id").is_in(keys.implode())), confirm)
         decisions = reading.as_labels(reading.decisions(old.graph), keys)
         previous = reading.in_order(before, keys)["entity"]
         run = _Run(resolving.draft(request, decisions, previous, old.state.run + 1), origin, old, before)
@@ -59,12 +61,15 @@ def store(
     return result
 
 
-def stored_request(dataset: Dataset) -> Request:
-    """A request to decide the dataset again, with no system run. A model that came from a file stays."""
+def stored_request(dataset: Dataset, propose: bool) -> Request:
+    """A request to decide the dataset again, and perhaps to run its built-in systems first. A given model stays."""
     state, records, (model, statistics) = dataset.state, reading.load(dataset).records, dataset.model()
     earlier = Proposed(records.opinions, records.notes, state.owners, model.learned, statistics, state.kinds)
+    references, systems = (
+        (with_bodies(records, state), built_ins(state.owners)) if propose else (records.references, [])
+    )
     kept = model if state.pretrained else None
-    return Request(records.references, state.settings, records.labels, [], earlier, kept, records.added)
+    return Request(references, state.settings, records.labels, systems, earlier, kept, records.added)
 
 
 def retire(graph: Graph, before: pl.DataFrame, after: pl.DataFrame, changes: Changes) -> None:
