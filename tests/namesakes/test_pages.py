@@ -82,6 +82,11 @@ def test_a_huge_page_keeps_the_words_around_the_name(tmp_path):
     assert len(page.keys) == MOST_WORDS and page.roles == ["plumber"]
 
 
+def test_text_below_a_long_script_is_read(tmp_path):
+    write(tmp_path, {"1.html": f"<title>Jane Doe</title><script>{'x = 1;' * 30_000}</script><p>She mends pipes."})
+    assert read(tmp_path / "1.html", "Jane Doe").excerpt == "She mends pipes."
+
+
 def test_a_page_of_unclosed_tags_is_read(tmp_path):
     write(tmp_path, {"1.html": "<p>Jane Doe, a plumber</p>" + "<div>" * 200_000})
     assert read(tmp_path / "1.html", "Jane Doe").roles == ["plumber"]

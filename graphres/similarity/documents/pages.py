@@ -15,6 +15,8 @@ from graphres.similarity.documents.words import LETTER, NEW_PART, PART, RUN, Wor
 
 #: Only this much of a page is parsed. A parser's time grows with the square of the number of unclosed tags.
 MOST_BYTES, MOST_TAGS = 1_000_000, 40_000
+#: Parsing stops this many bytes after the last mention of the surname, if that gave this many characters of text.
+TAIL, ENOUGH_TEXT = 50_000, 4000
 #: A page keeps the words nearest the name.
 MOST_WORDS = 2000
 MOST_LINKS = 100
@@ -70,7 +72,7 @@ class _Content(NamedTuple):
 def read_page(listing: Listing, target: regions.Target) -> Page:
     """A page that cannot be opened, or that holds no text, comes back without words, and not `readable`."""
     try:
-        content = _content(listing)
+        content = _content(listing, target.surname)
     except (OSError, SelectolaxError, ValueError):
         content = _Content("")
     if len(_BINARY.findall(content.body[:2000])) > 10:
@@ -80,7 +82,7 @@ def read_page(listing: Listing, target: regions.Target) -> Page:
     text = heading + PART + content.body
     words = words_of(text)
     classes = classes_of(words.keys)
-    parts = regions.find_name(words.keys, words.flags, (classes & (STOP_WORD | ROLE)) > 0, *target)
+    parts = regions.find_name(words.keys, words.flags, (classes & (STOP_WORD | ROLE)) > 0, target.words, target.initial)
     distance = regions.distances(parts, words.flags)
     beside = regions.beside_name(parts, words.flags)
     kept = regions.nearest_words(distance, MOST_WORDS)
@@ -110,9 +112,9 @@ def read_page(listing: Listing, target: regions.Target) -> Page:
     )
 
 
-def _content(listing: Listing) -> _Content:
+def _content(listing: Listing, surname: str) -> _Content:
     if listing.html:
-        return _parse(listing.html[:MOST_BYTES])
+        return _html(listing.html[:MOST_BYTES], surname)
     if listing.text:
         return _plain(listing.text[:MOST_BYTES])
     path = Path(listing.file or "")
@@ -120,12 +122,24 @@ def _content(listing: Listing) -> _Content:
         return _Content("")
     with path.open("rb") as file:
         raw = file.read(MOST_BYTES)
-    return _plain(raw.decode("utf-8-sig", "replace")) if path.suffix.lower() == ".txt" else _parse(raw)
+    return _plain(raw.decode("utf-8-sig", "replace")) if path.suffix.lower() == ".txt" else _html(raw, surname)
 
 
 def _plain(text: str) -> _Content:
     """A run of plain text is a line or, where there are no lines, a sentence."""
     return _Content(text.replace("\n", RUN) if "\n" in text.strip() else _SENTENCE_END.sub(RUN, text))
+
+
+def _html(html: AnyStr, surname: str) -> _Content:
+    """Words far below the last mention would not be kept, so they are parsed only if there are few others."""
+    if len(html) > TAIL and surname.isascii():
+        spellings = {surname, surname.title(), surname.upper()}
+        last = max(html.rfind(text if isinstance(html, str) else text.encode()) for text in spellings)
+        if 0 <= last < len(html) - TAIL:
+            content = _parse(html[: last + TAIL])
+            if len(content.body) > ENOUGH_TEXT:
+                return content
+    return _parse(html)
 
 
 def _parse(html: AnyStr) -> _Content:
@@ -160,7 +174,7 @@ def _excerpt(text: str, words: Words, parts: Ints) -> str:
     body = np.flatnonzero(words.flags & NEW_PART)[-1]
     mention = body + int(np.argmax(parts[body:] == regions.NAME))
     start = words.starts[max(body, mention - 5)]
-    return _tidy(text[start : start + 1000])[:240]
+    return _tidy(text[start : start + 500])[:240]
 
 
 def _tidy(text: str) -> str:

@@ -20,6 +20,7 @@ class Target(NamedTuple):
     #: The keys of the name's words, the surname last, and of its first letter.
     words: Ints
     initial: np.uint64
+    surname: str = ""
 
     @classmethod
     def of(cls, name: str) -> "Target":
@@ -28,7 +29,7 @@ class Target(NamedTuple):
         keys = keys_of([plain])
         if not len(keys):
             return cls(np.zeros(1, np.uint64), np.uint64(0))
-        return cls(keys, keys_of([plain], stem=1)[0])
+        return cls(keys, keys_of([plain], stem=1)[0], plain.replace("_", " ").split()[-1])
 
 
 @kernel
