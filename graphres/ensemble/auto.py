@@ -18,8 +18,9 @@ from graphres.references import Labels
 FEWEST = 12
 #: A system without a fault on the labels is followed if the prior has this many, or the labels this many entities.
 FAULTS, MANY = 4, 50
-#: The lead, in standard errors, at which learners get half the weight against a vote, and against a built-in system.
-DOUBT, DOUBT_OF_LEADER = 0.5, 3.0
+#: The lead, in standard errors, at which learners get half the weight against a built-in system. Against a vote it
+#: falls as the labelled references grow: on many labels, learners are better even where a few folds cannot show it.
+DOUBT_OF_LEADER, DOUBT_OF_VOTE = 3.0, {200: 1.5, 500: 0.0, 2000: -2.5}
 
 
 def fit(groups: Groups, labels: Labels, rules: Constraints, voters: Collection[str]) -> Plain:
@@ -66,7 +67,9 @@ def _learned(groups: Groups, labels: Labels, rules: Constraints, belief: Plain, 
     trial = stacking.Trial(features, known, units(groups, labels), folds(groups, labels, stacking.FOLDS))
     mixture = trial.mixture()
     lead = trial.gain(before, trial.entities(mixture, rules))
-    share = stacking.sureness(2 * (lead - (DOUBT if belief["leader"] is None else DOUBT_OF_LEADER)))
+    labelled = (labels.entities >= 0).sum() * known.coverage + len(labels.same)
+    doubt = np.interp(labelled, list(DOUBT_OF_VOTE), list(DOUBT_OF_VOTE.values()))
+    share = stacking.sureness(2 * (lead - (doubt if belief["leader"] is None else DOUBT_OF_LEADER)))
     return trial.members(mixture, share) if share else []
 
 

@@ -2,7 +2,6 @@
 and Tsaparas. A pair's probability is the share of the vote that joins it, which is one less its distance."""
 
 import numpy as np
-from scipy import sparse
 
 from graphres import learners
 from graphres.arrays import Floats, Ints, Plain, kernel
@@ -48,6 +47,7 @@ def cluster(groups: Groups, graph: Graph, model: Plain, threshold: float) -> Int
 
 def _learned_shares(groups: Groups, labels: Labels) -> Floats:
     """The linear program of footnote 7, with one slack for each distinct row of decisions. The weights sum to 1."""
+    from scipy import sparse
     from scipy.optimize import linprog
 
     pairs, systems = groups.pairs, groups.clusters.shape[1]

@@ -79,14 +79,15 @@ def fit(groups: Groups, labels: Labels, method: str, regressor: str, classifier:
 
 
 def predictor(groups: Groups, model: Plain) -> Predictor:
-    if "regressions" not in model:
-        return in_chunks(lambda left, right: learners.probability(model["meta"], groups.joined(left, right)))
-    context = Context.estimated(groups, model["regressions"])
-    return in_chunks(
-        lambda left, right: learners.probability(
-            model["meta"], _meta_features(model, Edges.of(groups, context, left, right))
-        )
-    )
+    context = Context.estimated(groups, model["regressions"]) if "regressions" in model else None
+
+    def predict(left: Ints, right: Ints) -> Floats:
+        joined = groups.joined(left, right)
+        x = joined if context is None else _meta_features(model, Edges(joined, *context.of_pairs(left, right)))
+        is_edge = (groups.vcs[left] == groups.vcs[right]) | joined.any(axis=1)
+        return learners.probability(model["meta"], x) * is_edge
+
+    return in_chunks(predict)
 
 
 def trust_in_context(groups: Groups, model: Plain, left: Ints, right: Ints) -> Floats:

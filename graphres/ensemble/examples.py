@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from graphres.arrays import Bools, Floats, Ints
 from graphres.ensemble.groups import Groups, alike, scrambled
@@ -55,6 +54,8 @@ class Examples:
 def examples(groups: Groups, pairs: Pairs, labels: Labels) -> Examples:
     """An unlabelled reference may belong to a labelled entity, so it is no example of a non-match, unless the labels
     themselves show that next to none does."""
+    from scipy import sparse
+
     known = np.flatnonzero(labels.entities >= 0)
     shape = (len(groups), labels.entities.max(initial=0) + 1)
     held = sparse.csr_array((np.ones(len(known)), (groups.of[known], labels.entities[known])), shape)

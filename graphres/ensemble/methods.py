@@ -99,11 +99,11 @@ def decide(evidence: Evidence | Groups, model: Plain, constraints: Constraints, 
     evidence = groups.evidence
     if model["method"] in EXPERTS:
         return experts.decide(evidence, model["method"], constraints, threshold)
-    graph, clusters = _clustered(groups, model, constraints, threshold)
+    graph, clusters = clustered(groups, model, constraints, threshold)
     probability = graph.probability
     if graph.complete:
         probability = probability[graph.pairs.find(graph.of[evidence.left], graph.of[evidence.right])[0]]
-    return Outcome(graph.entities(clusters), confidence(graph, clusters)[graph.of], probability)
+    return Outcome(graph.entities(clusters), confidence(graph, clusters, source(model))[graph.of], probability)
 
 
 def trust(model: Plain) -> dict[str, float]:
@@ -136,6 +136,24 @@ def weigh(evidence: Evidence | Groups, model: Plain, left: int, right: int) -> t
     return float(probability), dict(zip(model["systems"], map(float, trusted), strict=True))
 
 
+def clustered(groups: Groups, model: Plain, constraints: Constraints, threshold: float) -> tuple[Graph, Ints]:
+    """The scored graph and each node's cluster, for any method but the experts'."""
+    method = model["method"]
+    if method == AUTO and auto.follows(model):
+        return leader.follow(groups.evidence, model["prior"]["leader"], constraints, threshold)
+    graph = build(groups, _predictor(groups, model), constraints, threshold, whole_vcs=method in ere.METHODS)
+    if method in baselines.METHODS:
+        return graph, baselines.cluster(groups, graph, model, threshold)
+    return graph, graph.correlated(threshold)
+
+
+def source(model: Plain) -> str:
+    """Where the model's probabilities come from, which decides how they turn into a confidence."""
+    if model["method"] in ere.METHODS or model.get("members"):
+        return "learned"
+    return "leader" if model["method"] == AUTO and model["prior"]["leader"] is not None else "vote"
+
+
 def _grouped(evidence: Evidence | Groups) -> Groups:
     return evidence if isinstance(evidence, Groups) else Groups(evidence)
 
@@ -149,13 +167,3 @@ def _predictor(groups: Groups, model: Plain) -> Predictor:
     if model["method"] == AUTO:
         return auto.predictor(groups, model)
     return (ere if model["method"] in ere.METHODS else baselines).predictor(groups, model)
-
-
-def _clustered(groups: Groups, model: Plain, constraints: Constraints, threshold: float) -> tuple[Graph, Ints]:
-    method = model["method"]
-    if method == AUTO and auto.follows(model):
-        return leader.follow(groups.evidence, model["prior"]["leader"], constraints, threshold)
-    graph = build(groups, _predictor(groups, model), constraints, threshold, whole_vcs=method in ere.METHODS)
-    if method in baselines.METHODS:
-        return graph, baselines.cluster(groups, graph, model, threshold)
-    return graph, graph.correlated(threshold)

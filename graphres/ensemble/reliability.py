@@ -6,11 +6,11 @@ from graphres.arrays import Bools, Floats, Ints
 from graphres.ensemble.groups import Groups, alike
 
 #: Systems this close, as a share of the distance between the farthest two, are one family...
-KIN = 0.25
+KIN = 0.35
 #: ...whose members together have at most this many voices. Exact copies have one.
-FAMILY = 1.25
+FAMILY = 2.0
 #: A system whose agreement with the others is at least this share of the best one's is fully reliable.
-SOUND = 0.7
+SOUND = 0.6
 
 
 def voices(groups: Groups, among: Bools) -> tuple[Floats, Floats]:

@@ -30,11 +30,13 @@ def predictor(features: Features, members: list[Plain]) -> Predictor:
     """The members' weighted mean. The prior has the weight that is left."""
 
     def predict(left: Ints, right: Ints) -> Floats:
-        x = features(left, right)
-        mean = (1 - sum(member["weight"] for member in members)) * features.prior(left, right)
+        x, prior = features(left, right), features.prior(left, right)
+        mean = (1 - sum(member["weight"] for member in members)) * prior
         for member in members:
             mean += member["weight"] * learners.probability(member["model"], _seen(features, member["name"], x))
-        return mean.clip(0, 1)
+        groups = features.groups
+        proposed = groups.joined(left, right).any(axis=1) | ~np.isnan(groups.scores(left, right)).all(axis=1)
+        return np.where(proposed, mean.clip(0, 1), prior)  # the learners have seen no other kind of pair
 
     return in_chunks(predict)
 
