@@ -17,10 +17,11 @@ from graphres.references import Labels
 #: Nothing is learned from fewer labelled entities with a labelled match, or labelled pairs, than this.
 FEWEST = 12
 #: A system without a fault on the labels is followed if the prior has this many, or the labels this many entities.
-FAULTS, MANY = 4, 50
+#: Scattered labels hide false merges, so they must show more faults than entities that are labelled whole.
+FAULTS, MANY = {True: 3, False: 10}, 50
 #: The lead, in standard errors, at which learners get half the weight against a built-in system. Against a vote it
 #: falls as the labelled references grow: on many labels, learners are better even where a few folds cannot show it.
-DOUBT_OF_LEADER, DOUBT_OF_VOTE = 3.0, {200: 1.5, 500: 0.0, 2000: -2.5}
+DOUBT_OF_LEADER, DOUBT_OF_VOTE = 3.0, {50: 2.5, 200: 1.5, 500: 0.0, 2000: -2.5}
 
 
 def fit(groups: Groups, labels: Labels, rules: Constraints, voters: Collection[str]) -> Plain:
@@ -29,7 +30,9 @@ def fit(groups: Groups, labels: Labels, rules: Constraints, voters: Collection[s
     model: Plain = {"prior": belief, "members": [], "trust": overall(groups.evidence.clusters, labels, lambda: before)}
     faults, matched = _faults(before, labels), _matched(labels)
     flawless = _flawless(groups, labels) if labels else np.zeros(0, bool)
-    if flawless.any() and (faults >= FAULTS or (matched >= MANY and belief["leader"] is None)):
+    if flawless.any() and (
+        faults >= FAULTS[_whole(groups, labels, flawless)] or (matched >= MANY and belief["leader"] is None)
+    ):
         return model | {"prior": prior.vote_among(groups, flawless)}
     if faults < 2 or matched < FEWEST:
         return model
@@ -87,3 +90,10 @@ def _faults(clusters: Ints, labels: Labels) -> int:
 
 def _flawless(groups: Groups, labels: Labels) -> Bools:
     return np.array([_faults(clusters, labels) == 0 for clusters in groups.evidence.clusters.T], bool)
+
+
+def _whole(groups: Groups, labels: Labels, systems: Bools) -> bool:
+    """Whether one of these systems puts no unlabelled reference with a labelled one."""
+    known = labels.entities >= 0
+    clusters = groups.evidence.clusters[:, systems].T
+    return bool(known.any()) and any(not np.isin(found[~known], found[known]).any() for found in clusters)

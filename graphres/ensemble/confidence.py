@@ -10,9 +10,9 @@ from graphres.ensemble.graph import Graph
 #: Logistic weights of the `signs` of a member and of a lone reference, by where the pairs' probabilities come from.
 #: `scripts/calibration.py --fit` prints them.
 WEIGHTS = {
-    "leader": ((0, 1, 0, 0, 0), (0, 0, 0, 0, 1)),
-    "vote": ((0, 1, 0, 0, 0), (0, 0, 0, 0, 1)),
-    "learned": ((0, 1, 0, 0, 0), (0, 0, 0, 0, 1)),
+    "leader": ((-0.91, 0.72, 0.28, -0.11, 0.17), (-1.45, 0, 0, 0, 0.96)),
+    "vote": ((-0.04, 0.99, 0.04, -0.03, 0.01), (-0.92, 0, 0, 0, 0.49)),
+    "learned": ((-0.56, 1.17, -0.14, 0.2, 0.13), (-0.84, 0, 0, 0, 0.35)),
 }
 
 
