@@ -162,7 +162,7 @@ def test_explain_weighs_what_a_pair_shares(make_papers, make_task):
     task = replace(make_task(make_papers()), left=np.array([0]), right=np.array([1]))
     clues = {clue.field: clue for clue in Namesakes().explain(task)}
     assert clues["coauthors"].weight > 0 and "Ada Brill" in clues["coauthors"].left
-    assert clues["affiliation"].verdict == "missing"
+    assert "affiliation" not in clues
 
 
 def test_nearest_agrees_with_all_pairs(make_pages, make_task):

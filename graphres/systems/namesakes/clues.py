@@ -39,7 +39,7 @@ def clues(job: Job, left: int, right: int) -> list[Clue]:
     folds = np.full(rows, job.judge.folds[[left, right]].max())
     odds = job.judge.log_odds("pairs", level.features_from(*ends, shared), folds)
     numbers = {view: f" ({number})" for number, view in NUMBERED.items()}
-    return [
+    found = [
         Clue(
             view + numbers.get(view, ""),
             _shown(job.batch, reading, view, int(left)),
@@ -49,6 +49,7 @@ def clues(job: Job, left: int, right: int) -> list[Clue]:
         )
         for place, (view, cosine) in enumerate(zip(views, cosines, strict=True))
     ]
+    return [clue for clue in found if clue.left or clue.right or clue.verdict != "missing"]
 
 
 def _shown(batch: Batch, reading: Reading, view: str, row: int) -> str:
