@@ -7,21 +7,25 @@ import numpy as np
 from graphres.arrays import Bools, Ints, Plain
 from graphres.clustering.constraints import Constraints
 from graphres.ensemble import prior, stacking
-from graphres.ensemble.examples import examples, folds, units
+from graphres.ensemble.examples import FEWEST_BLOCKS, examples, folds, units
 from graphres.ensemble.features import Features
 from graphres.ensemble.graph import Predictor
-from graphres.ensemble.groups import Groups
-from graphres.ensemble.trusting import overall, overlaps
+from graphres.ensemble.groups import Groups, alike
+from graphres.ensemble.trusting import bcubed, overall, overlaps
 from graphres.references import Labels
 
 #: Nothing is learned from fewer labelled entities with a labelled match, or labelled pairs, than this.
 FEWEST = 12
+#: Blocks are compared one by one only on this many labelled references.
+FEWEST_IN_BLOCKS = 500
 #: A system without a fault on the labels is followed if the prior has this many, or the labels this many entities.
 #: Scattered labels hide false merges, so they must show more faults than entities that are labelled whole.
 FAULTS, MANY = {True: 3, False: 10}, 50
 #: The lead, in standard errors, at which learners get half the weight against a built-in system. Against a vote it
 #: falls as the labelled references grow: on many labels, learners are better even where a few folds cannot show it.
 DOUBT_OF_LEADER, DOUBT_OF_VOTE = 3.0, {50: 2.5, 200: 1.5, 500: 0.0, 2000: -2.5}
+#: The prior keeps up to this weight until the lead is clear: two that are about as good are best averaged.
+HEDGE, CLEAR = 0.4, 1.5
 
 
 def fit(groups: Groups, labels: Labels, rules: Constraints, voters: Collection[str]) -> Plain:
@@ -69,11 +73,30 @@ def _learned(groups: Groups, labels: Labels, rules: Constraints, belief: Plain, 
     features = Features(groups, prior.predictor(groups, belief))
     trial = stacking.Trial(features, known, units(groups, labels), folds(groups, labels, stacking.FOLDS))
     mixture = trial.mixture()
-    lead = trial.gain(before, trial.entities(mixture, rules))
+    after = trial.entities(mixture, rules)
+    lead = trial.gain(before, after)
     labelled = (labels.entities >= 0).sum() * known.coverage + len(labels.same)
     doubt = np.interp(labelled, list(DOUBT_OF_VOTE), list(DOUBT_OF_VOTE.values()))
     share = stacking.sureness(2 * (lead - (doubt if belief["leader"] is None else DOUBT_OF_LEADER)))
-    return trial.members(mixture, share) if share else []
+    share *= 1 - HEDGE * stacking.sureness(CLEAR - lead)
+    system, own = _best_system(groups, labels, after if share > 0.3 else before) if belief["leader"] is None else (0, 0)
+    members = trial.members(mixture, share * (1 - own)) if share * (1 - own) else []
+    return members + [stacking.lone_system(groups, system, own)] * bool(own)
+
+
+def _best_system(groups: Groups, labels: Labels, combined: Ints) -> tuple[int, float]:
+    """The best single system, and how surely it beats the combination on the labelled blocks, if there are enough.
+
+    Learners fit pairs, and can lose to it on the blocks' B-cubed F where most systems err the same way.
+    """
+    known = np.flatnonzero(labels.entities >= 0)
+    blocks, firsts = alike(groups.evidence.blocks[known])
+    if len(firsts) < FEWEST_BLOCKS or len(known) < FEWEST_IN_BLOCKS:
+        return 0, 0.0
+    truth = labels.entities[known]
+    each = np.array([bcubed(found, truth, blocks) for found in groups.evidence.clusters[known].T])
+    best = int(each.mean(axis=1).argmax())
+    return best, stacking.sureness(2 * stacking.standard_errors(each[best] - bcubed(combined[known], truth, blocks)))
 
 
 def _matched(labels: Labels) -> int:

@@ -8,6 +8,7 @@ import numpy as np
 from graphres import learners
 from graphres.arrays import Floats, Ints, Plain
 from graphres.clustering.constraints import Constraints
+from graphres.ensemble.estimators import linear
 from graphres.ensemble.examples import Examples
 from graphres.ensemble.features import Features
 from graphres.ensemble.graph import Predictor, build, in_chunks
@@ -19,6 +20,8 @@ LEARNERS = {
     LINEAR: partial(learners.fit_logistic, C=0.1),
     TREES: partial(learners.fit_trees, max_iter=60, learning_rate=0.15, max_features=0.3),
 }
+#: A member that is not learned, and the log odds of its decisions.
+SYSTEM, SURE = "the best single system", 2.5
 FOLDS = 3
 #: The examples that a learner sees in a fold, and in the end.
 TRIAL, MOST = 10_000, 30_000
@@ -87,8 +90,7 @@ class Trial:
         return [{"name": name, "weight": share * mixture[name], "model": model} for name, model in models.items()]
 
     def _lead(self, saved: Floats, rows: slice) -> float:
-        by_unit = np.bincount(self.unit[rows], saved * self.known.weight[rows])
-        return float(by_unit.sum() / (np.sqrt((by_unit**2).sum()) + 1e-12))
+        return standard_errors(np.bincount(self.unit[rows], saved * self.known.weight[rows]))
 
     def _fit(self, known: Examples, names: list[str]) -> Plain:
         pairs, order = self.groups.pairs, np.argsort(known.at, kind="stable")
@@ -112,10 +114,21 @@ def wrong(groups: Groups, known: Examples, entities: Ints) -> Ints:
     return (entities[groups.firsts[left]] == entities[groups.lasts[right]]) != known.same
 
 
+def lone_system(groups: Groups, system: int, weight: float) -> Plain:
+    """A member that repeats one system's decisions."""
+    weights = 2 * SURE * (np.arange(groups.clusters.shape[1]) == system)
+    return {"name": SYSTEM, "weight": weight, "model": linear(weights, -SURE)}
+
+
+def standard_errors(gains: Floats) -> float:
+    """How far the sum of independent gains is above what random signs would give."""
+    return float(gains.sum() / (np.sqrt((gains**2).sum()) + 1e-12))
+
+
 def sureness(lead: float) -> float:
     """The normal probability of a lead in standard errors, rounded off to nothing or to all near the ends."""
     return float(np.clip(0.5 + 0.625 * erf(lead / 2**0.5), 0, 1))
 
 
 def _seen(features: Features, name: str, x: Floats) -> Floats:
-    return x[:, : features.groups.clusters.shape[1]] if name == VOTE else x
+    return x[:, : features.groups.clusters.shape[1]] if name in (VOTE, SYSTEM) else x

@@ -18,11 +18,10 @@ def overlaps(found: Ints, truth: Ints) -> tuple[Ints, Ints, Ints]:
     return np.bincount(both)[both], np.bincount(found)[found], np.bincount(truth)[truth]
 
 
-def bcubed(found: Ints, truth: Ints) -> float:
-    if not len(found):
-        return 1.0
+def bcubed(found: Ints, truth: Ints, blocks: Ints) -> Floats:
+    """The B-cubed F of each block. Blocks are numbered from 0 without gaps."""
     both, ours, theirs = overlaps(found, truth)
-    return float(2 / (1 / (both / ours).mean() + 1 / (both / theirs).mean()))
+    return 2 / np.bincount(blocks) / (1 / np.bincount(blocks, both / ours) + 1 / np.bincount(blocks, both / theirs))
 
 
 def overall(clusters: Ints, labels: Labels, consensus: Callable[[], Ints]) -> Floats:
@@ -31,7 +30,7 @@ def overall(clusters: Ints, labels: Labels, consensus: Callable[[], Ints]) -> Fl
     truth = labels.entities[known]
     enough = (np.bincount(truth)[truth] > 1).sum() >= ENOUGH
     clusters, truth = (clusters[known], truth) if enough else (clusters, consensus())
-    return np.array([bcubed(found, truth) for found in clusters.T])
+    return np.array([bcubed(found, truth, np.zeros_like(truth)).sum() for found in clusters.T])
 
 
 def in_context(groups: Groups, trust: Floats, left: int, right: int) -> Floats:
