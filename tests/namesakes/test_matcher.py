@@ -100,6 +100,15 @@ def test_one_labelled_name_is_folded_by_entity(make_papers, make_task, groups):
     assert groups(table["id"], proposal.clusters["namesakes"]) == groups(table["id"], table["entity"])
 
 
+def test_labelled_pairs_teach_too(make_papers, make_task, groups):
+    table = make_papers()
+    left, right, entities = np.arange(len(table) - 1), np.arange(1, len(table)), numbered(table["entity"])
+    labels = replace(Labels.none(len(table)), left=left, right=right, same=entities[left] == entities[right])
+    proposal = Namesakes().propose(replace(make_task(table), labels=labels))
+    assert proposal.learned["models"]
+    assert groups(table["id"], proposal.clusters["namesakes"]) == groups(table["id"], table["entity"])
+
+
 def test_chens_twenty_systems_never_join_strangers(kind, make, make_task):
     table = make()
     proposal = Namesakes().propose(make_task(table, base_systems=CHEN[kind]))

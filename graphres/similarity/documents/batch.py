@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from graphres.arrays import Floats, Ints, no_rows
+from graphres.arrays import Floats, Ints
 from graphres.similarity.documents.bags import Bag
 from graphres.similarity.documents.columns import as_text
 
@@ -45,5 +45,5 @@ class Reading:
     #: For each sort of trait, most telling first, each reference's own.
     traits: list[list[list[str]]]
     #: References with different numbers here are different people. A negative one says nothing.
-    classes: Ints = field(default_factory=no_rows)
+    classes: Ints
     unreadable: list[int] = field(default_factory=list)

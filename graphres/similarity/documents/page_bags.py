@@ -72,6 +72,7 @@ def read_pages(batch: Batch) -> Reading:
         [("page", np.array([target.words[part] for target in targets])) for part in (0, -1)],
         pl.DataFrame(notes, dict.fromkeys(notes, pl.String)).with_columns(caption=pl.coalesce("title", "url")),
         traits=[[page.roles for page in pages], [page.names for page in pages]],
+        classes=np.full(len(pages), -1),
         unreadable=[row for row, page in enumerate(pages) if not page.readable],
     )
 

@@ -77,8 +77,8 @@ def column_kinds(references: References, settings: Settings) -> dict[str, str]:
     return paper_kinds(fields, authors, settings.columns) | ({MENTION: "name"} if settings.mentions else {})
 
 
-def count_background(batches: Batches, kind: str, most: int | None = None) -> Plain:
-    sample = batches.sample(most or CENSUS[kind])
+def count_background(batches: Batches, kind: str) -> Plain:
+    sample = batches.sample(CENSUS[kind])
     return table_of(
         spread(Reader(kind).census, map(batches.batch, batches.cut(sample))), batches.blocks[sample], MOST_TERMS
     )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphres.arrays import Floats, Ints, distinct, pair_codes, pair_ends
+from graphres.arrays import Bools, Floats, Ints, distinct, pair_codes, pair_ends
 from graphres.clustering.constraints import Constraints
 from graphres.clustering.majorclust import densest_clustering
 from graphres.clustering.neighbours import ranks
@@ -57,9 +57,7 @@ def solve(job: Job) -> Solved:
     scores: dict[str, Floats] = {}
     if hierarchy:
         clusters[FUSED], scores[FUSED] = hierarchy.clusters, hierarchy.probability(left, right)
-        if len(reading.classes):
-            ours, theirs = reading.classes[left], reading.classes[right]
-            scores[FUSED][(ours != theirs) & (ours >= 0) & (theirs >= 0)] *= HOPELESS
+        scores[FUSED][_named_apart(reading.classes, left, right)] *= HOPELESS
         scores[PAIRS] = hierarchy.probability(left, right, rounds=1)
     if choice.experts:
         x = np.column_stack([cosines[view] for view in choice.experts])
@@ -75,6 +73,10 @@ def solve(job: Job) -> Solved:
     notes = reading.notes.with_columns(traits.describe(reading.traits, next(iter(clusters.values())), described.blocks))
     scores = {name: values.astype(np.float32) for name, values in scores.items()}
     return Solved(Proposal(clusters, left, right, scores, notes=notes), reading.unreadable)
+
+
+def _named_apart(classes: Ints, left: Ints, right: Ints) -> Bools:
+    return (classes[left] != classes[right]) & (classes[left] >= 0) & (classes[right] >= 0)
 
 
 def _candidates(job: Job, described: Described, first: Level, hierarchy: Hierarchy | None) -> list[Ints]:
