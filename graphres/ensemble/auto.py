@@ -6,7 +6,7 @@ import numpy as np
 
 from graphres.arrays import Bools, Ints, Plain
 from graphres.clustering.constraints import Constraints
-from graphres.ensemble import prior, stacking
+from graphres.ensemble import prior, reliability, stacking
 from graphres.ensemble.examples import FEWEST_BLOCKS, examples, folds, units
 from graphres.ensemble.features import Features
 from graphres.ensemble.graph import Predictor
@@ -29,11 +29,20 @@ HEDGE, CLEAR = 0.4, 1.5
 
 
 def fit(groups: Groups, labels: Labels, rules: Constraints, voters: Collection[str]) -> Plain:
+    clusters, flawless = groups.evidence.clusters, _flawless(groups, labels) if labels else np.zeros(0, bool)
+    cleared = set(np.flatnonzero(flawless)) if _matched(labels) >= 2 else set()
+    # A runaway would make one VCS of everything, and drown every neighbourhood and the examples in its pairs.
+    ignored = [system for system in reliability.runaways(groups) if system not in cleared]
+    groups = groups.without(ignored)
     belief = prior.fit(groups, voters)
     before = prior.entities(groups, belief, rules)
-    model: Plain = {"prior": belief, "members": [], "trust": overall(groups.evidence.clusters, labels, lambda: before)}
+    model: Plain = {
+        "prior": belief,
+        "members": [],
+        "ignored": ignored,
+        "trust": overall(clusters, labels, lambda: before),
+    }
     faults, matched = _faults(before, labels), _matched(labels)
-    flawless = _flawless(groups, labels) if labels else np.zeros(0, bool)
     if flawless.any() and (
         faults >= FAULTS[_whole(groups, labels, flawless)] or (matched >= MANY and belief["leader"] is None)
     ):
@@ -104,11 +113,10 @@ def _matched(labels: Labels) -> int:
 
 
 def _faults(clusters: Ints, labels: Labels) -> int:
-    """The labelled entities and pairs that a clustering gets wrong."""
+    """The merges and splits that a clustering needs to fit the labelled entities, and the pairs that it gets wrong."""
     known = np.flatnonzero(labels.entities >= 0)
-    both, ours, theirs = overlaps(clusters[known], labels.entities[known])
-    entities = np.unique(labels.entities[known][(both != ours) | (both != theirs)])
-    return len(entities) + int(((clusters[labels.left] == clusters[labels.right]) != labels.same).sum())
+    pieces, found, due = (round((1 / sizes).sum()) for sizes in overlaps(clusters[known], labels.entities[known]))
+    return 2 * pieces - found - due + int(((clusters[labels.left] == clusters[labels.right]) != labels.same).sum())
 
 
 def _flawless(groups: Groups, labels: Labels) -> Bools:

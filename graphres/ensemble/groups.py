@@ -4,12 +4,14 @@ They have the same decisions and context against any third reference, so feature
 depends on labels or constraints: one `Groups` serves every method and every fold.
 """
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from graphres.arrays import Bools, Floats, Ints, mixed, pair_codes
+from graphres.clustering.components import components
 from graphres.ensemble.pairs import Pairs, find_codes, pair_up
 from graphres.evidence import Evidence
 
@@ -98,6 +100,22 @@ class Groups:
         """All those of each VCS, as in the paper, also the ones that no system joins."""
         columns = np.column_stack([self.clusters, self.vcs])
         return pair_up(columns, self.sizes, self.of[self.evidence.left], self.of[self.evidence.right])
+
+    def without(self, systems: list[int]) -> "Groups":
+        """As if these systems joined nothing: without their clusters, and the candidates that only they called for."""
+        if not systems:
+            return self
+        evidence = self.evidence
+        clusters, fanouts = evidence.clusters.copy(), evidence.fanouts.copy()
+        clusters[:, systems], fanouts[:, systems] = np.arange(len(evidence))[:, None], 0
+        kept = (clusters[evidence.left] == clusters[evidence.right]).any(axis=1) | ~np.isnan(evidence.scores).all(
+            axis=1
+        )
+        left, right, scores = evidence.left[kept], evidence.right[kept], evidence.scores[kept]
+        vcs = components(len(evidence), left, right)
+        return Groups(
+            replace(evidence, clusters=clusters, fanouts=fanouts, vcs=vcs, left=left, right=right, scores=scores)
+        )
 
     def joined(self, left: Ints, right: Ints) -> Bools:
         """(pairs, systems): each system's decision."""

@@ -6,6 +6,8 @@ Each function takes `Groups(evidence)` in place of the evidence, to share the wo
 import re
 from collections.abc import Collection
 
+import numpy as np
+
 from graphres.arrays import Ints, Plain
 from graphres.clustering.constraints import Constraints
 from graphres.ensemble import auto, baselines, ere, estimators, experts, leader, prior, trusting
@@ -100,9 +102,9 @@ def decide(evidence: Evidence | Groups, model: Plain, constraints: Constraints, 
     if model["method"] in EXPERTS:
         return experts.decide(evidence, model["method"], constraints, threshold)
     graph, clusters = clustered(groups, model, constraints, threshold)
-    probability = graph.probability
-    if graph.complete:
-        probability = probability[graph.pairs.find(graph.of[evidence.left], graph.of[evidence.right])[0]]
+    probability = np.zeros(len(evidence.left))
+    at, scored = graph.pairs.find(graph.of[evidence.left], graph.of[evidence.right])
+    probability[scored] = graph.probability[at[scored]]
     return Outcome(graph.entities(clusters), confidence(graph, clusters, source(model))[graph.of], probability)
 
 
@@ -122,7 +124,7 @@ def describe(model: Plain) -> str:
 
 def weigh(evidence: Evidence | Groups, model: Plain, left: int, right: int) -> tuple[float, dict[str, float]]:
     """The probability that any two references match, and the trust in each system in their context."""
-    groups = _grouped(evidence)
+    groups = _grouped(evidence).without(model.get("ignored", []))
     evidence, a, b = groups.evidence, groups.of[[min(left, right)]], groups.of[[max(left, right)]]
     if model["method"] in EXPERTS:
         stored = (evidence.left == min(left, right)) & (evidence.right == max(left, right))
@@ -138,7 +140,7 @@ def weigh(evidence: Evidence | Groups, model: Plain, left: int, right: int) -> t
 
 def clustered(groups: Groups, model: Plain, constraints: Constraints, threshold: float) -> tuple[Graph, Ints]:
     """The scored graph and each node's cluster, for any method but the experts'."""
-    method = model["method"]
+    groups, method = groups.without(model.get("ignored", [])), model["method"]
     if method == AUTO and auto.follows(model):
         return leader.follow(groups.evidence, model["prior"]["leader"], constraints, threshold)
     graph = build(groups, _predictor(groups, model), constraints, threshold, whole_vcs=method in ere.METHODS)

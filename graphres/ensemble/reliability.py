@@ -11,6 +11,8 @@ KIN = 0.35
 FAMILY = 2.0
 #: A system whose agreement with the others is at least this share of the best one's is fully reliable.
 SOUND = 0.6
+#: The mean fanout above which an unreliable system is left out altogether.
+RUNAWAY = 1000
 
 
 def voices(groups: Groups, among: Bools) -> tuple[Floats, Floats]:
@@ -24,6 +26,14 @@ def voices(groups: Groups, among: Bools) -> tuple[Floats, Floats]:
         voice[among] = single / np.maximum(1, kin @ single / FAMILY)
         reliability[among] = _reliability(distance, (1 - kin) * voice[among])
     return voice, reliability
+
+
+def runaways(groups: Groups) -> list[int]:
+    """The systems that chain thousands of references together, and that no other system bears out."""
+    huge = groups.evidence.fanouts.sum(axis=0) > RUNAWAY * len(groups.evidence)
+    if not huge.any():
+        return []
+    return np.flatnonzero(huge & (voices(groups, np.ones_like(huge))[1] < 0.02)).tolist()
 
 
 def _distances(groups: Groups, systems: Ints) -> Floats:

@@ -116,3 +116,9 @@ def test_confidence_is_lower_where_the_result_is_wrong_and_full_where_it_is_labe
     assert outcome.confidence[alone & missed].mean() < outcome.confidence[alone & ~missed].mean() - 0.1
     labelled = resolved(evidence, constraints=Constraints.equal_match(TRUTH) + Constraints.unequal_differ(TRUTH))
     assert (labelled.confidence[missed] == 1).all()
+
+
+def test_a_system_that_joins_everything_changes_nothing():
+    columns, labels = [flawed(TRUTH, seed, 0.25, 0.3) for seed in range(3)], half_labelled(TRUTH)
+    with_it, without = (resolved(evidence_of(columns + extra), labels) for extra in ([np.zeros_like(TRUTH)], []))
+    assert f1(with_it.entities, TRUTH) == pytest.approx(f1(without.entities, TRUTH), abs=0.005)
