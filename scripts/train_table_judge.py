@@ -1,14 +1,19 @@
-"""Train the tables' judge on made-up tables and write graphres/systems/tables/judge.npz: train_table_judge.py [TABLES]
+"""Train the tables' judge on made-up tables and write graphres/systems/tables/judge.npz.
 
 Run it after any change to the measures, the context or the search for candidates. It reads no real data.
 """
 
-import sys
+import random
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+from made_up_tables.language import log_uniform
+from made_up_tables.organisations import Bodies, Firms, Sites
+from made_up_tables.others import Numbered
+from made_up_tables.people import People, Register
+from made_up_tables.products import Products
 from made_up_tables.tables import MadeUp, made_up
 
 from graphres.inputs.references import read_references
@@ -19,14 +24,15 @@ from graphres.systems.tables import judge
 from graphres.systems.tables.context import chance
 from graphres.systems.tables.matcher import open_hearing, search
 
-TABLES = 3000
+#: Tables of any domain and shape come first, and then tables of kinds that would otherwise be scarce.
+GENERAL, TABLES = 3000, 3800
 #: Every so many tables, one is large, and is searched as sparingly as a far larger one would be.
 LARGE_EVERY, LARGE = 125, 20_000
 PAIRS_PER_TABLE = 700
 WIDTHS = (64, 32, 1)
-EPOCHS, BATCH, RATE, DECAY = 12, 512, 0.004, 0.03
+EPOCHS, BATCH, RATE, DECAY = 8, 1024, 0.005, 0.06
 #: Noise on the numbers that describe a whole table, so that a network cannot tell the training tables apart by them.
-SUMMARY_NOISE = 0.06
+SUMMARY_NOISE = 0.1
 
 
 def heard(made: MadeUp, pretend: int | None = None) -> tuple[judge.Hearing, np.ndarray]:
@@ -41,7 +47,22 @@ def heard(made: MadeUp, pretend: int | None = None) -> tuple[judge.Hearing, np.n
     return open_hearing(task, table, codes), references.fields["entity"].cast(int).to_numpy()
 
 
+def scarce(seed: int) -> MadeUp:
+    rng = random.Random(-seed - 0.5)
+    if seed % 4 == 0:  # no duplicate is an exact copy
+        domain, shape = (
+            rng.choice([Register, Register, People, People, Sites]),
+            rng.choice(["rare", "rare", "some", "pairs"]),
+        )
+        return made_up(seed, int(log_uniform(rng, 200, 6000)), domain, shape, faults=rng.choice([1, 1, 2, 3]))
+    if seed % 8 == 1:
+        return made_up(seed, int(log_uniform(rng, 6, 600)), Numbered)
+    return made_up(seed, int(log_uniform(rng, 5, 40)), rng.choice([Products, Products, Sites, Firms, Bodies]))
+
+
 def case(seed: int) -> tuple[judge.Hearing, np.ndarray]:
+    if seed > GENERAL:
+        return heard(scarce(seed))
     if seed % LARGE_EVERY == 0:
         return heard(made_up(seed, LARGE), 1_000_000 if seed % (2 * LARGE_EVERY) else 50_000)
     if seed % 5 > 1:  # small tables are cheap, and each teaches little
@@ -98,15 +119,15 @@ def train_rounds(cases: list[tuple[judge.Hearing, np.ndarray]]) -> dict[str, np.
         for hearing, _ in cases:
             hearing.open_round()
         x, y, weight = map(np.concatenate, zip(*(examples(*one, rng) for one in cases), strict=True))
-        network = train(x, y, weight, len(cases[0][0].summaries[0]), rng)
-        loss = np.average(np.logaddexp(0, np.where(y, -1, 1) * judge.forward(network, x)), weights=weight)
+        panel = [train(x, y, weight, len(cases[0][0].summaries[0]), rng) for _ in range(judge.MEMBERS)]
+        loss = np.average(np.logaddexp(0, np.where(y, -1, 1) * judge.verdict(panel, x)), weights=weight)
         print(f"round {at + 1}: {len(x):,} pairs, total loss {loss * weight.sum():.0f}", flush=True)
         for hearing, _ in cases:
-            hearing.close_round(network)
-        stored |= {f"{at}.{layer}": weights for layer, weights in enumerate(network)}
+            hearing.close_round(panel)
+        for member, network in enumerate(panel):
+            stored |= {f"{at}.{member}.{layer}": weights for layer, weights in enumerate(network)}
     return stored
 
 
 if __name__ == "__main__":
-    count = int(sys.argv[1]) if sys.argv[1:] else TABLES
-    np.savez(Path(judge.__file__).with_name("judge.npz"), **train_rounds([case(seed) for seed in range(1, count + 1)]))
+    np.savez(Path(judge.__file__).with_name("judge.npz"), **train_rounds([case(seed) for seed in range(1, TABLES + 1)]))

@@ -43,7 +43,8 @@ class Anything(Domain):
         makers = [
             self.surnames, self.given, self.towns, self.types, self.regions, lambda: self.phrase(2, 6),
             lambda: self.phrase(10, 40), lambda: pattern("AA99999", rng), lambda: f"{log_uniform(rng, 1, 5000):.1f}",
-            lambda: f"{rng.randint(1, 28)}/{rng.randint(1, 12)}/{rng.randint(2010, 2020)}", lambda: rng.choice(["yes", "no"]),
+            lambda: f"{rng.randint(1, 28)}/{rng.randint(1, 12)}/{rng.randint(2010, 2020)}",
+            lambda: rng.choice(["yes", "no"]),
             lambda: "; ".join(self.surnames() for _ in range(rng.randint(1, 6))), lambda: str(rng.randint(1, 99)),
         ]  # fmt: skip
         self.columns = [(lambda: self.surnames(2), 0.1, 0), (self.rng.choice(makers[5:8]), 0.3, 0)]
@@ -65,3 +66,24 @@ class Anything(Domain):
             f"c{at}": make() if self.maybe(drift) else thing[f"c{at}"]
             for at, (make, _, drift) in enumerate(self.columns)
         }
+
+
+class Numbered(Domain):
+    """Rooms, units and issues: a few words that many share, and a number that tells them apart."""
+
+    core = ("name",)
+    stable = {"name": 0}
+
+    def prepare(self) -> None:
+        self.kin, self.label = self.rng.choice([0.8, 0.95]), self.rng.choice([self.common, self.types, self.surnames])
+        self.count = 0
+
+    def family(self) -> list[dict]:
+        label, home = self.label(), self.place()
+        numbers = [self.count + nth for nth in self.members()]
+        self.count += len(numbers) * self.maybe(0.7)
+        return [(home if self.maybe(0.5) else self.place()) | {"name": f"{label} {number}"} for number in numbers]
+
+    def write(self, thing: dict, manner: Manner) -> dict:
+        area = self.fixed(("area", thing["region"]), lambda: f"{self.common.word(0)} {self.rng.randrange(9)}")
+        return {"name": thing["name"], "area": area, "town": thing["town"], "zip": thing["zip"]}

@@ -1,7 +1,7 @@
 """People and their households."""
 
 from made_up_tables.domain import Domain, Manner
-from made_up_tables.language import pattern
+from made_up_tables.language import Words, log_uniform, pattern
 
 MONTHS = [
     "January",
@@ -57,9 +57,8 @@ class People(Domain):
                 "moved": self.place(),
                 "married": self.surnames(),
             }
-            person["email"] = (
-                f"{first[: self.rng.choice([1, 20])]}.{last}{pattern(self.rng.choice(['', '99']), self.rng)}@{self.regions()}.com"
-            )
+            user = f"{first[: self.rng.choice([1, 20])]}.{last}{pattern(self.rng.choice(['', '99']), self.rng)}"
+            person["email"] = f"{user}@{self.regions()}.com"
             if self.maybe(0.4):
                 person["phone"] = self.phone(home["town"])
             if people and self.maybe(0.03):
@@ -88,3 +87,17 @@ class People(Domain):
         if self.maybe(self.drifts):
             row["zip"] = row["zip"][:-2] + pattern(self.postcode[-2:], self.rng)
         return row
+
+
+class Register(People):
+    """Names and dates of birth with little else, as a census or a hospital keeps them."""
+
+    def prepare(self) -> None:
+        super().prepare()
+        self.kin, self.style, self.split_date, self.slips = self.kin * 0.2, "parts", self.maybe(0.6), 0.3
+        self.core = ("first", "last", "born", "month", "day")
+        self.kept = {*self.core, *self.rng.sample(["sex", "town", "zip", "region", "job"], self.rng.randint(0, 3))}
+        self.surnames = Words(self.rng, int(log_uniform(self.rng, 300, 10000)), self.rng.uniform(0.8, 1.2))
+
+    def write(self, person: dict, manner: Manner) -> dict:
+        return {name: value for name, value in super().write(person, manner).items() if name in self.kept}

@@ -47,7 +47,10 @@ class MadeUp:
         return self.shape == "linked"
 
 
-def made_up(seed: int, size: int | None = None, domain: type[Domain] | None = None, shape: str | None = None) -> MadeUp:
+def made_up(
+    seed: int, size: int | None = None, domain: type[Domain] | None = None, shape: str | None = None, faults: int = 0
+) -> MadeUp:
+    """With `faults`, every duplicate has up to that many wrong or mistyped values beyond the usual."""
     rng = random.Random(seed)
     size = size or int(log_uniform(rng, 100, 4000))
     shape = shape or rng.choices(list(SHAPES), list(SHAPES.values()))[0]
@@ -63,7 +66,7 @@ def made_up(seed: int, size: int | None = None, domain: type[Domain] | None = No
     for entity, (thing, sources) in enumerate(zip(_things(world, columns), plan, strict=False)):
         rows += [
             row | {"source": str(source), "entity": entity}
-            for row, source in zip(scribe.copies(thing, sources), sources, strict=True)
+            for row, source in zip(scribe.copies(thing, sources, faults), sources, strict=True)
         ]
     rng.shuffle(rows)
     frame = pl.DataFrame(rows, schema=dict.fromkeys([*columns, "source"], pl.String) | {"entity": pl.Int64})
@@ -144,7 +147,7 @@ class Scribe:
         self.manners: dict = {}
         self.earlier: list[dict] = []
 
-    def copies(self, thing: dict, sources: list[int]) -> list[dict]:
+    def copies(self, thing: dict, sources: list[int], faults: int) -> list[dict]:
         """A reference may copy an earlier one of its entity, faults and all."""
         rng, rows = self.rng, []
         for source in sources:
@@ -166,6 +169,9 @@ class Scribe:
                 if row not in rows:
                     break
                 row = {name: self.spoiled(name, clean[name]) for name in self.columns}
+            for name in rng.choices(self.columns, k=rng.randint(1, faults)) if faults and rows else ():
+                replaced = name not in ("name", "title") and rng.random() < 0.5
+                row[name] = rng.choice(self.earlier)[name] if replaced else mistype(row[name] or "", rng)
             rows.append(self.shifted({name: None if (source, name) in self.absent else row[name] for name in row}))
         return rows
 
@@ -179,13 +185,18 @@ class Scribe:
         if len(words) > 1 and rng.random() < wording:
             at, fault = rng.randrange(len(words)), rng.randrange(6)
             words[at : at + 2] = [
-                words[at + 1 : at + 2], [words[at][: rng.randint(1, 4)], *words[at + 1 : at + 2]], words[at : at + 2][::-1],
-                ["".join(words[at : at + 2])], [self.world.words(), *words[at : at + 2]], words[at : at + 1],
+                words[at + 1 : at + 2], [words[at][: rng.randint(1, 4)], *words[at + 1 : at + 2]],
+                words[at : at + 2][::-1], ["".join(words[at : at + 2])],
+                [self.world.words(), *words[at : at + 2]], words[at : at + 1],
             ][fault]  # fmt: skip
         value = " ".join(words)
-        while rng.random() < typo and name not in ("lat", "lon", "price") and (name != "year" or rng.random() < 0.2):
+        while (
+            rng.random() < min(typo, 0.95)
+            and name not in ("lat", "lon", "price")
+            and (name != "year" or rng.random() < 0.2)
+        ):
             typed = mistype(value, rng)
-            # A number inside a name or a title is seldom mistyped: a different one means a different thing.
+            # A number inside a name or a title is seldom mistyped: another one means another thing.
             kept = name not in ("name", "title", "model") or re.sub(r"\D", "", typed) == re.sub(r"\D", "", value)
             value = typed if kept or rng.random() < 0.1 else value
         return value or None

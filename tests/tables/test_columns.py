@@ -38,7 +38,8 @@ def test_kinds_come_from_values(kind):
 @pytest.mark.parametrize(
     ("kind", "spellings"),
     [
-        ("date", ["1984-03-21", "21/03/1984", "03/21/1984", "21 March 1984", "Mar 21st, 1984", "21. März 1984", "19840321", "1984-03-21T10:15:00", "21 de marzo de 1984"]),
+        ("date", ["1984-03-21", "21/03/1984", "03/21/1984", "21 March 1984", "Mar 21st, 1984",
+                  "21. März 1984", "19840321", "1984-03-21T10:15:00", "21 de marzo de 1984"]),
         ("phone", ["+44 20 7946 0011", "020 7946 0011", "(020) 7946-0011 ext. 5"]),
         ("code", ["KX-2210/B", "kx 2210b"]),
         ("name", ["Zoë O'Neill", "ZOE ONEILL"]),

@@ -170,7 +170,7 @@ def _cover(words: Any, cell: Any) -> tuple[float, float, float, float, float]:
 def _compare_whole(
     a: Ints, x: Any, b: Ints, y: Any, is_date: bool, gap: float, worth: float, rarest: float, masks: Ints, verdict: Any
 ) -> None:
-    """Amend the verdict on unequal cells: as numbers with a share `gap` of the column between them, dates or spellings."""
+    """Amend the verdict on unequal cells: as numbers with a share `gap` of the column between, dates or letters."""
     length = x.end - x.start
     if not np.isnan(gap):
         verdict.shared = min(max(-np.log(2 * gap + 1e-4), 0.0), rarest)

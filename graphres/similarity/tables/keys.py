@@ -169,7 +169,7 @@ def _pair_runs(entries: Ints, marks: Ints, apart: Ints, needed: float) -> Ints:
             for step in range(1, min(high - first, RUN if high - low <= RUN else WINDOW + 2)):
                 second = first + step
                 if high - low > RUN and step > WINDOW:  # one far partner, or a large entity would be a mere chain
-                    second = low + np.int64(mixed(entries[first]) >> np.uint64(32)) % (high - low)
+                    second = low + int(mixed(entries[first]) >> np.uint64(32)) % (high - low)
                 a, b = min(rows[first], rows[second]), max(rows[first], rows[second])
                 if a != b and (apart[a] < 0 or apart[a] != apart[b]) and _plausible(marks, a, b, needed):
                     codes[count], count = np.int64(a) << 32 | b, count + 1

@@ -21,13 +21,18 @@ def nearest_pairs(
 ) -> Ints:
     """The codes of each row's pairs with its `count` nearest, having looked at about `budget` entries for each."""
     size, (terms, trigrams, _, rarest) = len(blocks), frequencies
-    slots, weights = _vectors(records.text, records.offsets, blocks, fields, terms, trigrams, rarest)
+    parts = [slice(low, min(low + ROWS, size)) for low in range(0, size, ROWS)]
+
+    def vectors(part: slice) -> tuple[Ints, Floats]:
+        return _vectors(records.text, records.offsets[part], blocks[part], fields, terms, trigrams, rarest)
+
+    slots, weights = map(np.concatenate, zip(*threaded(vectors, parts), strict=True))
     index = _invert(slots, weights)
 
-    def search(low: int) -> Ints:
-        return _search(low, min(low + ROWS, size), slots, weights, *index, blocks, apart, count, budget)
+    def search(part: slice) -> Ints:
+        return _search(part.start, part.stop, slots, weights, *index, blocks, apart, count, budget)
 
-    return distinct(np.concatenate(list(threaded(search, range(0, size, ROWS)))))
+    return distinct(np.concatenate(list(threaded(search, parts))))
 
 
 @kernel

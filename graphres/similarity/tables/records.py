@@ -14,7 +14,8 @@ from graphres.workers import threaded
 
 #: A row is read up to this many words, and letters.
 MOST_WORDS, MOST_LETTERS = 200, 2000
-TAB, SPACE, ZERO, NINE = 9, 32, 48, 57
+TAB, SPACE, NINE = 9, 32, 57
+ROWS = 100_000
 
 WORD = np.dtype(
     [
@@ -50,15 +51,20 @@ class Records(NamedTuple):
 
 def read_records(references: References, layout: Layout) -> Records:
     read = list(threaded(lambda field: _read_field(references, field), layout.fields))
-    numbers = [column.to_numpy() for _, column in read if column is not None]
-    text, offsets = text_bytes(
-        pl.select(pl.concat_str([words for words, _ in read] + [pl.lit("")], separator="\t")).to_series()
-    )
-    return Records(text.copy(), offsets, np.column_stack(numbers) if numbers else np.empty((len(references), 0)))
+    numbers = [column.gather(places).to_numpy() for _, places, column in read if column is not None]
+
+    def rows(low: int) -> tuple[Ints, Ints]:
+        cells = [words.gather(places[low : low + ROWS]) for words, places, _ in read]
+        text, offsets = text_bytes(pl.select(pl.concat_str([*cells, pl.lit("")], separator="\t")).to_series())
+        return text, np.diff(offsets)
+
+    text, lengths = map(np.concatenate, zip(*threaded(rows, range(0, len(references), ROWS)), strict=True))
+    offsets = np.r_[0, np.cumsum(lengths)]
+    return Records(text, offsets, np.column_stack(numbers) if numbers else np.empty((len(references), 0)))
 
 
-def _read_field(references: References, field: Field) -> tuple[pl.Series, pl.Series | None]:
-    """Each reference's words and, for a numeric field, its number. Each distinct value is read once."""
+def _read_field(references: References, field: Field) -> tuple[pl.Series, pl.Series, pl.Series | None]:
+    """The words of each distinct value, each reference's place among those values, and their numbers if numeric."""
     values = values_of(references, field.columns).fill_null("").rename("value")
     distinct = values.unique()
     places = values.to_frame().join(distinct.to_frame().with_row_index(), on="value", maintain_order="left")["index"]
@@ -67,14 +73,14 @@ def _read_field(references: References, field: Field) -> tuple[pl.Series, pl.Ser
         clean = clean.set(dummy_hashes(clean).is_in(field.dummies), None)
     words = spelling.normal_form(clean, field.kind, field.day_first)
     if field.kind not in NUMERIC:
-        return words.fill_null("").gather(places), None
+        return words.fill_null(""), places, None
     numbers = spelling.numbers(clean, field.part)
     if field.kind == "coordinate":
         numbers = numbers.set((numbers == 0).fill_null(False), None)  # where geocoders put what they cannot find
     rounded = numbers.round(2 if field.kind == "coordinate" else 4).cast(pl.String).str.strip_suffix(".0")
     spelled = rounded.str.replace_many({".": "p", "-": "m", "+": ""})
     words = spelled if field.kind == "coordinate" else spelled.fill_null(words)
-    return words.fill_null("").gather(places), numbers.gather(places)
+    return words.fill_null(""), places, numbers
 
 
 @kernel

@@ -11,10 +11,11 @@ from graphres.systems.tables.context import Graph, lowest_ranks
 ABSENT = 0.04
 #: ...but only for this many of a reference's pairs: in a larger entity, most pairs are never candidates.
 REACH = 12
-#: A candidate between two clusters is kept as a near miss above this score.
-NEAR_MISS = 0.02
+#: A candidate between two clusters is kept as a near miss above a score that rises between these sizes of table.
+#: In a large one, faint doubts would chain most references into one VCS.
+NEAR_MISS, SIZES = (0.02, 0.25), (5_000, 20_000)
 #: Each reference keeps its strongest few candidates: as many as make this number in all, within the bounds.
-KEPT, FEWEST_KEPT, MOST_KEPT = 200_000, 2, 12
+KEPT, FEWEST_KEPT, MOST_KEPT = 100_000, 2, 12
 
 
 def by_probability(graph: Graph, probability: Floats, rules: Constraints) -> Ints:
@@ -46,4 +47,4 @@ def worth_keeping(graph: Graph, score: Floats, clusters: Ints, size: int) -> Boo
     """Each reference's strongest candidates inside its cluster, and its nearest misses outside."""
     most = np.clip(KEPT // size, FEWEST_KEPT, MOST_KEPT)
     inside = clusters[graph.left] == clusters[graph.right]
-    return (inside | (score > NEAR_MISS)) & (lowest_ranks(graph, score, inside) < most)
+    return (inside | (score > np.interp(size, SIZES, NEAR_MISS))) & (lowest_ranks(graph, score, inside) < most)

@@ -21,7 +21,9 @@ from graphres.systems.tables.context import CONTEXT, Context, Graph, two_steps_a
 from graphres.systems.tables.field_weights import WEIGHTS, fit_weights, weigh_fields
 from graphres.workers import threaded
 
-ROUNDS, LAYERS = 3, 3
+ROUNDS, MEMBERS, LAYERS = 3, 3, 3
+#: Beyond these log odds, one network's word is taken without asking the others.
+PLAIN = 6.0
 #: After the first round, pairs below these log odds are dropped.
 HOPELESS = -8.0
 #: Field weights are fitted on at most this many candidates and random pairs.
@@ -31,11 +33,18 @@ FURTHER = 200_000
 CHUNK = 4096
 
 
+#: Networks that differ only in their random start. Each is a list of weights, with the biases as their last rows.
+Panel = Sequence[Sequence[Floats]]
+
+
 @cache
-def networks() -> list[list[Floats]]:
-    """For each round, each layer's weights with its biases as the last row."""
+def panels() -> list[Panel]:
+    """The networks of each round."""
     with (files(__package__) / "judge.npz").open("rb") as file, np.load(file) as stored:
-        return [[stored[f"{at}.{layer}"] for layer in range(LAYERS)] for at in range(ROUNDS)]
+        return [
+            [[stored[f"{at}.{member}.{layer}"] for layer in range(LAYERS)] for member in range(MEMBERS)]
+            for at in range(ROUNDS)
+        ]
 
 
 def forward(network: Sequence[Floats], x: Floats) -> Floats:
@@ -45,6 +54,14 @@ def forward(network: Sequence[Floats], x: Floats) -> Floats:
         if layer is not network[-1]:
             np.maximum(x, 0, out=x)
     return x[:, 0]
+
+
+def verdict(panel: Panel, x: Floats) -> Floats:
+    """The mean log odds. Where a table is unlike any in training, single networks err each in their own way."""
+    odds = forward(panel[0], x)
+    doubtful = np.abs(odds) < PLAIN
+    odds[doubtful] = (odds[doubtful] + sum(forward(network, x[doubtful]) for network in panel[1:])) / len(panel)
+    return odds
 
 
 def tfidf(comparisons: Comparisons) -> Floats:
@@ -95,17 +112,17 @@ class Hearing:
     def rescore(self, score: Callable[[slice], Floats]) -> None:
         self.odds = _in_chunks(score, len(self.odds))
 
-    def close_round(self, network: Sequence[Floats]) -> None:
-        self.rescore(lambda part: forward(network, self.features(part)))
+    def close_round(self, panel: Panel) -> None:
+        self.rescore(lambda part: verdict(panel, self.features(part)))
         if not self.round:
-            self._revise_candidates(network)
+            self._revise_candidates(panel)
         del self.context
         self.round += 1
 
     def hear(self) -> None:
-        for network in networks():
+        for panel in panels():
             self.open_round()
-            self.close_round(network)
+            self.close_round(panel)
 
     def _inputs(self, comparisons: Comparisons, context: Floats) -> Floats:
         summary, end = self.summaries[self.round], MEASURES + CONTEXT
@@ -117,7 +134,7 @@ class Hearing:
             x[:, end : end + WEIGHTS] = np.clip(weights, -20, 30) * np.float32(0.15)
         return x
 
-    def _revise_candidates(self, network: Sequence[Floats]) -> None:
+    def _revise_candidates(self, panel: Panel) -> None:
         """Add pairs that are two matches apart, and drop the hopeless ones, unless a chain of matches joins them.
 
         The added pairs complete an entity, or show that one vague reference links two.
@@ -129,7 +146,7 @@ class Hearing:
 
         def score(part: slice) -> Floats:
             context = self.context.features_of(left[part], right[part], first_odds(more.take(part)))
-            return forward(network, self._inputs(more.take(part), context))
+            return verdict(panel, self._inputs(more.take(part), context))
 
         odds = _in_chunks(score, len(left))
         part = components(len(table), graph.left[matches], graph.right[matches])

@@ -22,7 +22,7 @@ def caption_fields(references: References, layout: Layout) -> list[int]:
     order = {name: at for at, name in enumerate(references.evidence)}
     places = sorted(range(len(layout.fields)), key=lambda at: order[layout.fields[at].columns[0]])
     samples = [values_of(references, field.columns).gather_every(len(references) // 500 + 1) for field in layout.fields]
-    worded = [sample.str.contains(r"^\W*\p{L}{2}").sum() / len(sample) for sample in samples]
+    worded = [len(sample.str.contains(r"^\W*\p{L}{2}").arg_true()) / len(sample) for sample in samples]
     merits = [
         share * min(field.information, 3.5) * (1 if field.kind in ("name", "firm", "text") else 0.5)
         for share, field in zip(worded, layout.fields, strict=True)
