@@ -111,5 +111,5 @@ def test_columns_of_two_sources_are_aligned_by_their_values(task_of):
 
 
 def test_all_mistakes_in_the_kinds_are_named_at_once(task_of):
-    with pytest.raises(InputError, match="no column 'nome'.*'colour', given for 'name'"):
-        Tables().propose(task_of("name\nAda", columns={"nome": "name", "name": "colour"}))
+    with pytest.raises(InputError, match="'colour', given for 'name'.*'size', given for 'town'"):
+        Tables().propose(task_of("name|town\nAda|Ashby", columns={"name": "colour", "town": "size"}))

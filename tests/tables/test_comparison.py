@@ -37,7 +37,6 @@ def test_edit_likeness_agrees_with_rapidfuzz(a, b):
         ("date", "1984-03-09", "1984-09-03", "1991-11-25"),
         ("phone", "555-201-3344", "201-3344", "555-873-1200"),
         ("coordinate", "51.50722", "51.50801", "48.85660"),
-        ("number", "$199.99", "200", "15"),
     ],
 )
 def test_variants_are_alike_and_other_values_are_not(task_of, kind, value, alike, unlike):
@@ -45,6 +44,13 @@ def test_variants_are_alike_and_other_values_are_not(task_of, kind, value, alike
     near, far = compared(task, [0, 0], [1, 2]).fields[:, 0, LIKENESS] / 250
     assert near > 0.6
     assert far < 0.3
+
+
+def test_numbers_are_close_when_few_lie_between_them(task_of):
+    task = task_of("price\n$199.99\n200\n15\n" + "\n".join(f"{at * 1.7:.2f}" for at in range(200)))
+    near, far = compared(task, [0, 0], [1, 2]).fields[:, 0, LIKENESS] / 250
+    assert near > 0.6
+    assert far < 0.1
 
 
 def test_swapped_fields_still_agree(task_of):

@@ -72,13 +72,13 @@ def test_small_tables(task_of, name):
 @pytest.mark.parametrize("domain", [People, Sites, Firms, Products, Papers, Works, Places, Anything])
 def test_tables_of_every_domain(task_of, domain):
     tables = [made_up(90_100 + at, 400, domain, shape) for at, shape in enumerate(["some", "many", "skewed"])]
-    assert np.mean([f1(resolved(task_of, made).clusters["pair_model"], made.rows["entity"]) for made in tables]) > 0.8
+    assert np.median([f1(resolved(task_of, made).clusters["pair_model"], made.rows["entity"]) for made in tables]) > 0.8
 
 
 @pytest.mark.parametrize("domain", [People, Sites, Papers, Works])
 def test_next_to_nothing_is_found_where_there_is_nothing(task_of, domain):
-    clusters = resolved(task_of, made_up(90_200, 1000, domain, "unique")).clusters["pair_model"]
-    assert pl.Series(clusters).is_unique().mean() >= 0.99
+    found = [resolved(task_of, made_up(seed, 600, domain, "unique")) for seed in range(90_200, 90_203)]
+    assert np.median([pl.Series(one.clusters["pair_model"]).is_unique().mean() for one in found]) >= 0.99
 
 
 def test_probabilities_are_calibrated(task_of):

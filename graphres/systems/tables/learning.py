@@ -21,7 +21,8 @@ ENOUGH_FOR_TREES = 100
 TREES = {"max_iter": 80, "learning_rate": 0.1, "max_leaf_nodes": 12, "max_features": 0.3, "max_bins": 63}
 #: The precision of the prior that holds each correction at zero, and each share of the blend at its start.
 RIDGE, BLEND_RIDGE = 8.0, 10.0
-CROWD, POWER = 30, 0.5
+#: Beyond this many pairs, an entity's pairs count for less: they are far from independent.
+CROWD = 30
 
 
 @dataclass(frozen=True)
@@ -53,9 +54,8 @@ def examples_of(graph: Graph, labels: Labels, odds: Floats) -> Examples:
     unit = np.where(unit >= 0, unit, -1 - graph.left)
     edges = np.flatnonzero(known)
     fold = (mixed(unit[edges].astype(np.uint64)) % np.uint64(FOLDS)).astype(int)
-    # The pairs of one large entity are far from independent.
     crowd = np.unique(unit[edges], return_inverse=True, return_counts=True)
-    weight = weight[edges] / np.maximum(crowd[2][crowd[1]] / CROWD, 1) ** POWER
+    weight = weight[edges] / np.sqrt(np.maximum(crowd[2][crowd[1]] / CROWD, 1))
     return Examples(edges, same[edges], weight, fold)
 
 
