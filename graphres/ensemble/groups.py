@@ -102,12 +102,13 @@ class Groups:
         return pair_up(columns, self.sizes, self.of[self.evidence.left], self.of[self.evidence.right])
 
     def without(self, systems: list[int]) -> "Groups":
-        """As if these systems joined nothing: without their clusters, and the candidates that only they called for."""
+        """As if these systems joined only what all the others join, without the candidates that only they needed."""
         if not systems:
             return self
         evidence = self.evidence
         clusters, fanouts = evidence.clusters.copy(), evidence.fanouts.copy()
-        clusters[:, systems], fanouts[:, systems] = np.arange(len(evidence))[:, None], 0
+        agreed = alike(*np.delete(clusters, systems, axis=1).T)[0]  # singletons would leave no group to collapse
+        clusters[:, systems], fanouts[:, systems] = agreed[:, None], 0
         kept = (clusters[evidence.left] == clusters[evidence.right]).any(axis=1) | ~np.isnan(evidence.scores).all(
             axis=1
         )
