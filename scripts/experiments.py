@@ -24,8 +24,8 @@ from graphres.pipeline.proposing import propose, task_for
 from graphres.systems.namesakes.choice import CHEN
 
 ROOT = Path(__file__).resolve().parent.parent
-#: Cross-validating a larger table takes minutes, so it is cut to whole entities of about this many references.
-MOST = 10_000
+#: Cross-validating more takes minutes, so a set is cut to whole entities or names of about this many references.
+MOST, MOST_NAMESAKES = 10_000, 2_500
 FOLDS = 3
 
 
@@ -66,7 +66,7 @@ class DataSet:
         return self._compare(self.ids, self.systems)
 
     def built_in(self) -> dict[str, Any]:
-        return self._compare(self.references, {})
+        return self._compare(self.references, {}, most=MOST_NAMESAKES if self.blocks else MOST)
 
     def peers(self) -> dict[str, float]:
         """Pairwise F on the test entities."""
@@ -81,9 +81,11 @@ class DataSet:
         }
         return {name: graphres.evaluate(result, test).pairwise.f for name, result in (self.systems | results).items()}
 
-    def _compare(self, rows: pl.DataFrame, systems: dict[str, pl.DataFrame], ablations: bool = False) -> dict[str, Any]:
-        step = len(self.truth) // MOST if len(self.truth) > MOST else 1
-        truth = self.truth.filter(pl.col("entity").rank("dense") % step == 0).drop("split")
+    def _compare(
+        self, rows: pl.DataFrame, systems: dict[str, pl.DataFrame], ablations: bool = False, most: int = MOST
+    ) -> dict[str, Any]:
+        unit, step = pl.col(self.blocks.get("block", "entity")), max(len(self.truth) // most, 1)
+        truth = self.truth.join(self.ids, on="id").filter(unit.rank("dense") % step == 0).select("id", "entity")
         systems = {name: table.join(truth, on="id", how="semi") for name, table in systems.items()}
         rows, settings = rows.join(truth, on="id", how="semi"), self.blocks if systems else self.settings
         options = {"systems": systems, "folds": FOLDS, "ablations": ablations, "quiet": True}
