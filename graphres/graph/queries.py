@@ -62,10 +62,9 @@ class Graph:
         values["dataset"] = self.dataset
         if self._open is None:
             with self.driver.session(database=self.address.database) as session:
-                return list(session.run(text, values))
+                return _drained(session.run(text, values))[0]
         with self._open.turn:
-            result = self._open.handle.run(text, values)
-            rows, counters = list(result), result.consume().counters
+            rows, counters = _drained(self._open.handle.run(text, values))
             self._open.allowance -= counters.properties_set + counters.relationships_deleted + counters.nodes_deleted
         if self._open.allowance < 0:
             raise TooLarge
@@ -94,6 +93,13 @@ class Graph:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _reopened, (self.address, self.dataset, self.generation)
+
+
+def _drained(result: neo4j.Result) -> tuple[list[neo4j.Record], neo4j.SummaryCounters]:
+    """A result is a reference cycle, which would hold its parameters, megabytes of them, until a collection."""
+    rows, summary = list(result), result.consume()
+    (summary.parameters or {}).clear()
+    return rows, summary.counters
 
 
 _worker_driver = cache(connect)

@@ -162,6 +162,7 @@ def test_a_newer_format_is_refused(stored, name, cypher):
     cypher("MATCH (d:Dataset {graphres: $name}) SET d.format = 99", name=name)
     with pytest.raises(graphres.InputError, match="Upgrade"):
         graphres.export(dataset=name)
+    cypher("MATCH (n {graphres: $name}) DETACH DELETE n", name=name)
 
 
 def test_one_huge_cluster_stays_sparse(name, cypher):
