@@ -6,7 +6,7 @@ import numpy as np
 
 from graphres.arrays import Bools, Ints, Plain
 from graphres.clustering.constraints import Constraints
-from graphres.ensemble import prior, reliability, stacking
+from graphres.ensemble import leader, prior, reliability, stacking
 from graphres.ensemble.examples import FEWEST_BLOCKS, examples, folds, units
 from graphres.ensemble.features import Features
 from graphres.ensemble.graph import Predictor
@@ -40,6 +40,7 @@ def fit(groups: Groups, labels: Labels, rules: Constraints, voters: Collection[s
         "prior": belief,
         "members": [],
         "ignored": ignored,
+        "coverage": leader.coverage(before, labels.entities),
         "trust": overall(clusters, labels, lambda: before),
     }
     faults, matched = _faults(before, labels), _matched(labels)

@@ -42,8 +42,7 @@ class Graph:
         """A known entity, whose references hold the same tags, takes part as one node. Any other must-link comes
         last, so that it joins two clusters whole and does not just move its own end."""
         left, right, rules = self.pairs.left, self.pairs.right, self.constraints
-        held = _held(rules, len(self.sizes))
-        known = (held[rules.left] == held[rules.right]) & (held[rules.left] != 0)
+        known = self._known_links()
         found = correlate(
             len(self.sizes),
             left,
@@ -56,6 +55,16 @@ class Graph:
             refine=not average,
         )
         return found if known.all() else self.closed(found[left] == found[right])
+
+    @property
+    def known(self) -> Ints:
+        """Each node's known entity. One that is in none is alone."""
+        links = self._known_links()
+        return components(len(self.sizes), self.constraints.left[links], self.constraints.right[links])
+
+    def _known_links(self) -> Bools:
+        rules, held = self.constraints, _held(self.constraints, len(self.sizes))
+        return (held[rules.left] == held[rules.right]) & (held[rules.left] != 0)
 
     def closed(self, matches: Bools) -> Ints:
         """The transitive closure of these pairs. Where a constraint forbids it, the weakest of them are cut."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphres.arrays import Bools, Floats, Ints
+from graphres.arrays import Bools, Floats, Ints, first_of
 from graphres.clustering.constraints import Constraints
 from graphres.ensemble.graph import Graph
 from graphres.ensemble.groups import Groups
@@ -11,6 +11,8 @@ from graphres.evidence import Evidence
 
 #: The score of a pair that has none, outside a cluster and inside one.
 UNSCORED = (0.02, 0.9)
+#: A cluster is another entity's if it has this many times fewer of an entity's labels than expected.
+STRAY = 4
 
 
 def leader_of(evidence: Evidence) -> str | None:
@@ -29,7 +31,15 @@ def probability(groups: Groups, name: str, left: Ints, right: Ints) -> Floats:
     return sided(cluster[left] == cluster[right], groups.scores(left, right)[:, scorer])
 
 
-def follow(evidence: Evidence, name: str, constraints: Constraints, threshold: float) -> tuple[Graph, Ints]:
+def coverage(clusters: Ints, entities: Ints) -> float:
+    """The share of a labelled reference's cluster mates that have its label too: near 1 if entities are whole."""
+    labelled, size = (counts[entities >= 0] for counts in _pieces(clusters, entities))
+    return float(((labelled - 1) / (size - 1).clip(1)).sum() / ((size > 1).sum() + 5))
+
+
+def follow(
+    evidence: Evidence, name: str, covered: float, constraints: Constraints, threshold: float
+) -> tuple[Graph, Ints]:
     """The graph of the stored candidates alone, and its clusters: at one half, the system's own.
 
     A pair that is not stored says nothing, because a large entity has few of its pairs stored.
@@ -39,8 +49,23 @@ def follow(evidence: Evidence, name: str, constraints: Constraints, threshold: f
     each, ones = np.arange(len(evidence), dtype=np.int32), np.ones(len(left), np.float32)
     chance = sided(joined, evidence.scores[:, evidence.scorers.index(name)])
     graph = Graph(each, each, np.ones_like(each), Pairs(left, right, ones, ones), chance, constraints, complete=False)
+    strays = _strays(evidence.clusters[:, system], graph.known, covered)
+    loose = strays[left] | strays[right]
     if threshold == 0.5:
-        return graph, graph.closed(joined)
+        return graph, graph.closed(joined & ~loose)
     # One near miss between two large clusters is less of a reason to merge them than it is for a lone reference.
     smaller = np.minimum(evidence.fanouts[left, system], evidence.fanouts[right, system]) + 1
-    return graph, graph.maximised(np.where(joined, chance, chance / np.sqrt(smaller)) - threshold, 0.0)
+    return graph, graph.maximised(np.where(joined, chance, chance / np.sqrt(smaller)) * ~loose - threshold, 0.0)
+
+
+def _strays(clusters: Ints, known: Ints, covered: float) -> Bools:
+    """The labelled references in another entity's cluster. They go to their own alone, and do not bring it along."""
+    labelled, size = _pieces(clusters, known)
+    return (np.bincount(known)[known] > labelled) & (covered * size > STRAY * labelled)
+
+
+def _pieces(clusters: Ints, entities: Ints) -> tuple[Ints, Ints]:
+    """For each reference, how many of its cluster have its entity, and how many the cluster has in all."""
+    clusters = first_of(clusters)
+    pieces = first_of(entities.astype(np.int64) << 32 | clusters)
+    return np.bincount(pieces)[pieces], np.bincount(clusters)[clusters]

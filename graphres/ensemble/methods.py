@@ -142,7 +142,7 @@ def clustered(groups: Groups, model: Plain, constraints: Constraints, threshold:
     """The scored graph and each node's cluster, for any method but the experts'."""
     groups, method = groups.without(model.get("ignored", [])), model["method"]
     if method == AUTO and auto.follows(model):
-        return leader.follow(groups.evidence, model["prior"]["leader"], constraints, threshold)
+        return leader.follow(groups.evidence, model["prior"]["leader"], model["coverage"], constraints, threshold)
     graph = build(groups, _predictor(groups, model), constraints, threshold, whole_vcs=method in ere.METHODS)
     if method in baselines.METHODS:
         return graph, baselines.cluster(groups, graph, model, threshold)

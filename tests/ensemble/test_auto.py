@@ -108,6 +108,16 @@ def test_decisions_split_at_the_weak_cut_and_merge_whole_entities():
         assert together.entities.tolist() == [0] * 6
 
 
+def test_a_label_in_the_wrong_cluster_moves_alone_if_entities_are_labelled_whole():
+    truth = np.repeat(np.arange(30), 10)
+    clusters = np.where(np.arange(300) == 299, 0, truth)
+    evidence = evidence_of([clusters], {(0, 1): 0.9})
+    for known, expected in ((truth >= 5, truth), (np.isin(np.arange(300), [290, 299]), truth % 29)):
+        entities = np.where(known, truth, -1).astype(np.int32)
+        constraints = Constraints.equal_match(entities) + Constraints.unequal_differ(entities)
+        assert f1(resolved(evidence, Labels(entities), constraints=constraints).entities, expected) == 1
+
+
 def test_confidence_is_lower_where_the_result_is_wrong_and_full_where_it_is_labelled():
     evidence = evidence_of([flawed(TRUTH, seed, 0.25, 0.1) for seed in range(3)])
     outcome = resolved(evidence)

@@ -78,10 +78,9 @@ def column_kinds(references: References, settings: Settings) -> dict[str, str]:
 
 
 def count_background(batches: Batches, kind: str) -> Plain:
-    sample = batches.sample(CENSUS[kind])
-    return table_of(
-        spread(Reader(kind).census, map(batches.batch, batches.cut(sample))), batches.blocks[sample], MOST_TERMS
-    )
+    sample, large = batches.sample(CENSUS[kind]), len(batches.references) >= WORTH_PROCESSES[kind]
+    parts = spread(Reader(kind).census, map(batches.batch, batches.cut(sample)), holds_gil=large)
+    return table_of(parts, batches.blocks[sample], MOST_TERMS)
 
 
 class _Run:

@@ -14,6 +14,7 @@ from graphres.references import Labels
 from graphres.similarity.tables.comparison import EQUAL, LEVEL, LIKENESS, MISSING, SURPRISAL
 from graphres.systems.tables.context import Graph, chance
 from graphres.systems.tables.judge import Hearing
+from graphres.workers import threaded
 
 FOLDS, MOST_EXAMPLES = 4, 50_000
 #: Trees need this many matches and as many other pairs.
@@ -69,17 +70,16 @@ def features(hearing: Hearing, part: slice | Ints) -> Floats:
     return np.hstack([*blocks, hearing.pair_features(part)], dtype=np.float32)
 
 
-def teach(hearing: Hearing, labels: Labels) -> list[Plain]:
-    """Fit lessons and apply them. A labelled pair gets its log odds from a lesson that never saw its entity."""
-    examples, lessons = examples_of(hearing.graph, labels, hearing.odds), []
-    trees = min(examples.same.sum(), (~examples.same).sum()) >= ENOUGH_FOR_TREES
-    for _ in range(0 if not len(examples.edges) else 2 if trees else 1):
-        hearing.look_around()
-        lesson, held_out = _fit(hearing, examples, trees)
-        apply_lesson(hearing, lesson)
-        hearing.odds[examples.edges] = held_out
-        lessons.append(lesson)
-    return lessons
+def teach(hearing: Hearing, labels: Labels) -> Plain:
+    """Fit a lesson and apply it. A labelled pair gets its log odds from a lesson that never saw its entity."""
+    examples = examples_of(hearing.graph, labels, hearing.odds)
+    if not len(examples.edges):
+        return {}
+    hearing.look_around()
+    lesson, held_out = _fit(hearing, examples, min(examples.same.sum(), (~examples.same).sum()) >= ENOUGH_FOR_TREES)
+    apply_lesson(hearing, lesson)
+    hearing.odds[examples.edges] = held_out
+    return lesson
 
 
 def apply_lesson(hearing: Hearing, lesson: Plain) -> None:
@@ -100,15 +100,16 @@ def _fit(hearing: Hearing, examples: Examples, trees: bool) -> tuple[Plain, Floa
         lesson: Plain = {"correction": _ridge(x[rows], y[rows], weight[rows], 4 * x[rows, 0], RIDGE)}
         return lesson | ({"trees": learners.fit_trees(x[rows], y[rows], weight[rows], **TREES)} if trees else {})
 
+    whole, *folds = threaded(fit, [slice(None), *(fold[taken] != held for held in range(FOLDS))])
     opinions = np.empty((len(edges), 2 + trees))
-    for held in range(FOLDS):
-        lesson, rows = fit(fold[taken] != held), np.flatnonzero(fold == held)
+    for held, lesson in enumerate(folds):
+        rows = np.flatnonzero(fold == held)
         for chunk in np.array_split(rows, len(rows) // MOST_EXAMPLES + 1):
             opinions[chunk] = _opinions(lesson, features(hearing, edges[chunk]))
     moves = opinions[taken, 1:] - opinions[taken, :1]
     start = np.full(moves.shape[1], 0.4)
     blend = np.clip(start + _ridge(moves, y, weight, opinions[taken, 0] + moves @ start, BLEND_RIDGE)[:-1], 0, 1)
-    return fit(slice(None)) | {"blend": blend}, _blended(opinions, blend)
+    return whole | {"blend": blend}, _blended(opinions, blend)
 
 
 def _opinions(lesson: Plain, x: Floats) -> Floats:

@@ -37,7 +37,7 @@ class Tables:
         hearing = open_hearing(task, *search(task, layout))
         with progress.stage("Weighing the evidence"), threadpool_limits(1, "blas"):  # chunks already fill the cores
             hearing.hear()
-            lessons = _lessons(task, hearing)
+            lesson = _lesson(task, hearing)
         table, layout, graph = hearing.table, hearing.table.layout, hearing.graph
         scores = {
             PAIR_MODEL: chance(hearing.odds),
@@ -45,7 +45,7 @@ class Tables:
             TFIDF: tfidf(hearing.comparisons),
         }
         caption = task.learned["caption"] if task.learned else caption_fields(task.references, layout)
-        learned = {"layout": layout.plain(), "weights": hearing.weights, "lessons": lessons, "caption": caption}
+        learned = {"layout": layout.plain(), "weights": hearing.weights, "lesson": lesson, "caption": caption}
         statistics = {**table.statistics(), "summaries": hearing.summaries}
         scores, required, size = {name: scores[name] for name in wanted}, hearing.required, table.size
         del hearing, table
@@ -109,14 +109,14 @@ def open_hearing(task: Task, table: Table, codes: Ints) -> Hearing:
     return Hearing(table, graph, comparisons, required, allowed, list(weights), list(summaries))
 
 
-def _lessons(task: Task, hearing: Hearing) -> list[Plain]:
+def _lesson(task: Task, hearing: Hearing) -> Plain:
     """Apply what labels taught before, or learn from the labels now."""
     if not task.learned:
-        return teach(hearing, task.labels) if task.labels else []
-    for lesson in task.learned["lessons"]:
+        return teach(hearing, task.labels) if task.labels else {}
+    if lesson := task.learned["lesson"]:
         hearing.look_around()
         apply_lesson(hearing, lesson)
-    return task.learned["lessons"]
+    return lesson
 
 
 def _wanted(task: Task) -> list[str]:
