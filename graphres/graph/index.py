@@ -16,8 +16,8 @@ from graphres.arrays import Ints, distinct, mixed, spans
 from graphres.outputs import whole_file
 
 NODE = np.uint64(2**35 - 1)
-#: A key with more holders than this finds nobody, and of the holders of any other only so many are taken.
-COMMON, TAKEN = 1_000, 25
+#: Of the holders of a key, only so many are taken.
+TAKEN = 25
 SEGMENTS = 8
 
 
@@ -39,7 +39,7 @@ def holders(generation: str, segments: list[str], keys: Ints, everyone: bool) ->
     for segment in segments:
         entries = _load(generation, segment)
         starts, ends = np.searchsorted(entries, tops), np.searchsorted(entries, tops | NODE, "right")
-        counts = ends - starts if everyone else np.minimum(ends - starts, TAKEN) * (ends - starts <= COMMON)
+        counts = ends - starts if everyone else np.minimum(ends - starts, TAKEN)
         found.append(entries[spans(starts, counts)] & NODE)
     return distinct(np.concatenate(found).astype(np.int64))
 

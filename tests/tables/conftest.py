@@ -1,14 +1,9 @@
-import sys
-from pathlib import Path
-
 import polars as pl
 import pytest
 
 from graphres.inputs.references import read_references
 from graphres.pipeline.proposing import task_for
 from graphres.settings import Settings
-
-sys.path.append(str(Path(__file__).parents[2] / "scripts"))
 
 
 @pytest.fixture(scope="session")

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
+from made_up import people, truth
 from made_up_tables.organisations import Firms, Sites
 from made_up_tables.others import Anything, Places
 from made_up_tables.people import People
@@ -100,6 +101,17 @@ def test_a_huge_entity_comes_out_whole_from_few_candidates(task_of):
     proposal = Tables().propose(task_of(rows))
     assert f1(proposal.clusters["pair_model"], rows["entity"]) > 0.999
     assert len(proposal.left) < 15 * len(rows)
+
+
+def test_a_huge_entity_with_faults_comes_out_whole_though_its_values_are_common(task_of):
+    entities = truth(20_000, 1, largest=4_000)
+    assert f1(Tables().propose(task_of(people(entities, 1))).clusters["pair_model"], entities) > 0.97
+
+
+def test_the_few_faults_of_a_wide_row_do_not_add_up_to_a_conflict(task_of):
+    entities = truth(600)
+    parts = [people(entities, seed).drop("id").select(pl.all().name.suffix(str(seed))) for seed in range(7)]
+    assert f1(Tables().propose(task_of(pl.concat(parts, how="horizontal"))).clusters["pair_model"], entities) == 1
 
 
 def test_candidates_keep_to_the_rules(task_of):

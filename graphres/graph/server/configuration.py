@@ -1,6 +1,7 @@
 """How the server is set up: on loopback, silent to the outside, and sized for this machine."""
 
 import socket
+import sys
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -55,6 +56,7 @@ def java_options(memory: Memory) -> list[str]:
         f"-Xms{min(memory.heap, 1024)}m",
         # Bulk writes want throughput, and nobody waits on a pause.
         "-XX:+UseParallelGC",
+        *["-XX:+UseTransparentHugePages"] * (sys.platform == "linux"),
         # Neo4j recovers from its log after an exit, but may be unsound if it carries on.
         "-XX:+ExitOnOutOfMemoryError",
         "-Dfile.encoding=UTF-8",

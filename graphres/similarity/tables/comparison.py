@@ -130,8 +130,8 @@ def _compare(
             word_totals(a, a_count, a_cells, b_cells, rarest),
             word_totals(b, b_count, b_cells, a_cells, rarest),
         )
-        word_measures(a_totals, b_totals, rarest, values)
-        field_measures(verdicts, families, information, rarest, values)
+        scale = field_measures(verdicts, families, information, rarest, values)
+        word_measures(a_totals, b_totals, rarest, scale, values)
         for at in range(MEASURES):
             measures[pair, at] = min(max(UNIT * values[at] + 0.5, 0), 255)
     return fields, measures

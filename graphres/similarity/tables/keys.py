@@ -18,6 +18,8 @@ from graphres.workers import threaded
 TERMS = 7
 #: The log of the expected count up to which two words are a key together.
 RARE_TOGETHER = np.log(12)
+#: A row with this many words, all common but perhaps one, as in a huge entity, is also found by all fields but one.
+FULL = 5
 #: Rows that share a key are all paired up to this many. Beyond, each is paired with its `WINDOW` likeliest.
 RUN, WINDOW = 8, 2
 SKETCH = 8
@@ -118,6 +120,19 @@ def _sign(
                 together = word.weight + other.weight >= rarest - RARE_TOGETHER
                 if together and other.weight < rare and used < reach.keys:
                     keys[row, used], used = _key((word.hash + other.hash) ^ blocks[row]), used + 1
+        if held >= FULL and words[chosen[1]].weight + words[chosen[2]].weight < rarest - RARE_TOGETHER:
+            for step in range(fields):
+                cell = cells[(words[chosen[0]].field + step) % fields]
+                if cell.last > cell.first and used < reach.keys:
+                    keys[row, used], used = _key(whole - _sum_of(words, cell)), used + 1
+
+
+@kernel
+def _sum_of(words: Any, cell: Any) -> Any:
+    total = np.uint64(0)
+    for at in range(cell.first, cell.last):
+        total += words[at].hash
+    return total
 
 
 @kernel

@@ -18,6 +18,8 @@ FAMILIES = (
 #: Where the measures that other code reads are, and how many come before those of the families.
 TRIGRAM_COSINE, WORD_COSINE, SHARED, CONFLICT_SHARE, DIGIT_CLASH, GENERAL = 0, 1, 5, 20, 30, 38
 MEASURES = GENERAL + 2 * len(FAMILIES)
+#: A pair with more fields than this counts as one with so many. Else its few faults would add up to a conflict.
+WIDEST = 12
 
 #: One field of a pair. `clash` is the weight that both sides leave unmatched, and `digit_clash` whether both leave
 #: a number: a word that stands against another says more than one that is only left out.
@@ -53,19 +55,23 @@ def word_totals(words: Any, count: int, cells: Any, other_cells: Any, rarest: fl
 
 
 @kernel
-def word_measures(a: tuple[float, ...], b: tuple[float, ...], rarest: float, measures: Floats) -> None:
+def word_measures(a: tuple[float, ...], b: tuple[float, ...], rarest: float, scale: float, measures: Floats) -> None:
     """Measures 1 to 18: the soft cosine, each side's share that is matched, their balance, and the other totals."""
     measures[WORD_COSINE] = np.sqrt(a[0] * b[0])
     measures[2], measures[3] = min(a[0], b[0]), max(a[0], b[0])
     measures[4] = np.sqrt(min(a[1], b[1]) / (max(a[1], b[1]) + 1e-9))
     for total in range(2, 9):
-        measures[2 * total + 1] = 0.7 * np.sqrt(min(a[total], b[total]) / rarest)
-        measures[2 * total + 2] = 0.7 * np.sqrt(max(a[total], b[total]) / rarest)
+        unit = rarest if total in (3, 7) else rarest / scale  # those two are of one word, and no sums
+        measures[2 * total + 1] = 0.7 * np.sqrt(min(a[total], b[total]) / unit)
+        measures[2 * total + 2] = 0.7 * np.sqrt(max(a[total], b[total]) / unit)
 
 
 @kernel
-def field_measures(verdicts: Any, families: Ints, information: Floats, rarest: float, measures: Floats) -> None:
-    """Measures from 19 to 35, on how much the fields agree and conflict, and the same in each family."""
+def field_measures(verdicts: Any, families: Ints, information: Floats, rarest: float, measures: Floats) -> float:
+    """Measures from 19 to 35, on how much the fields agree and conflict, and the same in each family.
+
+    Returns the scale of its sums, which is below 1 where more than `WIDEST` fields were compared.
+    """
     evidence = best = second = compared = conflict = worst = next_worst = equal = count = 0.0
     clash = digit_clash = top = top_likeness = top_clash = top_digits = 0.0
     measures[GENERAL:] = 0
@@ -83,13 +89,16 @@ def field_measures(verdicts: Any, families: Ints, information: Floats, rarest: f
                 top, top_likeness, top_clash, top_digits = worth, verdict.likeness, verdict.clash, verdict.digit_clash
             measures[GENERAL + 2 * families[field]] += 0.4 * verdict.shared / rarest
             measures[GENERAL + 2 * families[field] + 1] += against / 16
-    for family in range(GENERAL + 1, MEASURES, 2):
-        measures[family] = np.sqrt(measures[family])
+    scale = WIDEST / max(count, WIDEST)
+    for family in range(GENERAL, MEASURES, 2):
+        measures[family], measures[family + 1] = scale * measures[family], np.sqrt(scale * measures[family + 1])
     general = (
-        0.5 + (evidence - rarest) / 25, conflict / (compared + 1e-9), best / rarest, second / rarest,
-        np.sqrt(compared) / 6, np.sqrt(conflict) / 4, worst / 8, next_worst / 8, equal / (compared + 1e-9),
-        np.sqrt(count) / 3, np.sqrt(clash / rarest), np.sqrt(digit_clash), top_likeness, np.sqrt(top_clash / rarest),
-        top_digits, compared / information.sum(), 1.0 * (conflict < 1e-6),
+        0.5 + (scale * evidence - rarest) / 25, conflict / (compared + 1e-9), best / rarest, second / rarest,
+        np.sqrt(scale * compared) / 6, np.sqrt(scale * conflict) / 4, worst / 8, next_worst / 8,
+        equal / (compared + 1e-9), np.sqrt(scale * count) / 3, np.sqrt(scale * clash / rarest),
+        np.sqrt(scale * digit_clash), top_likeness, np.sqrt(top_clash / rarest), top_digits,
+        compared / information.sum(), 1.0 * (conflict < 1e-6),
     )  # fmt: skip
     for at, measure in enumerate(general):
         measures[19 + at] = measure
+    return scale

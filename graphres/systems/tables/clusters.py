@@ -9,8 +9,8 @@ from graphres.systems.tables.context import Graph, lowest_ranks
 
 #: A pair that is no candidate counts this much against a merge, where a sure match counts 0.5 for it...
 ABSENT = 0.04
-#: ...but only for this many of a reference's pairs: in a larger entity, most pairs are never candidates.
-REACH = 12
+#: ...but only for this many pairs of this many references: in a larger entity, most pairs are never candidates.
+REACH, CROWD = 12, 40
 #: A candidate between two clusters is kept as a near miss above a score that rises between these sizes of table.
 #: In a large one, faint doubts would chain most references into one VCS.
 NEAR_MISS, SIZES = (0.02, 0.25), (5_000, 20_000)
@@ -27,7 +27,8 @@ def by_probability(graph: Graph, probability: Floats, rules: Constraints) -> Int
         between = np.flatnonzero((a != b) & (np.maximum(sizes[a], sizes[b]) > REACH))
         codes, pair = np.unique(pair_codes(a[between], b[between]), return_inverse=True)
         a, b = pair_ends(codes)
-        total = np.bincount(pair, gain[between], len(codes)) - ABSENT * REACH * np.minimum(sizes[a], sizes[b])
+        absent = REACH * np.minimum(sizes[a], sizes[b]).clip(max=CROWD)
+        total = np.bincount(pair, gain[between], len(codes)) - ABSENT * absent
         if not (total > 0).any():
             return clusters
         merged = correlate(size, a, b, total, constraints=rules.renumbered(clusters))[clusters]
