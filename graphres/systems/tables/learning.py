@@ -10,6 +10,7 @@ import numpy as np
 
 from graphres import learners
 from graphres.arrays import Bools, Floats, Ints, Plain, mixed, pair_codes
+from graphres.ensemble.stacking import standard_errors, sureness
 from graphres.references import Labels
 from graphres.similarity.tables.comparison import EQUAL, LEVEL, LIKENESS, MISSING, SURPRISAL
 from graphres.systems.tables.context import Graph, chance
@@ -22,6 +23,8 @@ ENOUGH_FOR_TREES = 100
 TREES = {"max_iter": 80, "learning_rate": 0.1, "max_leaf_nodes": 12, "max_features": 0.3, "max_bins": 63}
 #: The precision of the prior that holds each correction at zero, and each share of the blend at its start.
 RIDGE, BLEND_RIDGE = 8.0, 10.0
+#: A lesson counts half if held-out entities gain by this many standard errors, and by one more if they are so few.
+DOUBT, FEW = 1.0, 40
 #: Beyond this many pairs, an entity's pairs count for less: they are far from independent.
 CROWD = 30
 
@@ -31,6 +34,8 @@ class Examples:
     edges: Ints
     same: Bools
     weight: Floats
+    #: The entity that each belongs to, numbered from 0, and that entity's fold.
+    unit: Ints
     fold: Ints
 
 
@@ -57,7 +62,7 @@ def examples_of(graph: Graph, labels: Labels, odds: Floats) -> Examples:
     fold = (mixed(unit[edges].astype(np.uint64)) % np.uint64(FOLDS)).astype(int)
     crowd = np.unique(unit[edges], return_inverse=True, return_counts=True)
     weight = weight[edges] / np.sqrt(np.maximum(crowd[2][crowd[1]] / CROWD, 1))
-    return Examples(edges, same[edges], weight, fold)
+    return Examples(edges, same[edges], weight, crowd[1], fold)
 
 
 def features(hearing: Hearing, part: slice | Ints) -> Floats:
@@ -88,7 +93,7 @@ def apply_lesson(hearing: Hearing, lesson: Plain) -> None:
 
 
 def _fit(hearing: Hearing, examples: Examples, trees: bool) -> tuple[Plain, Floats]:
-    edges, same, _, fold = vars(examples).values()
+    edges, same, _, unit, fold = vars(examples).values()
     surprise = np.abs(same - chance(hearing.odds[edges])) + 0.05
     share = (
         np.minimum(surprise * MOST_EXAMPLES / surprise.sum(), 1) if len(edges) > MOST_EXAMPLES else np.ones(len(edges))
@@ -109,6 +114,9 @@ def _fit(hearing: Hearing, examples: Examples, trees: bool) -> tuple[Plain, Floa
     moves = opinions[taken, 1:] - opinions[taken, :1]
     start = np.full(moves.shape[1], 0.4)
     blend = np.clip(start + _ridge(moves, y, weight, opinions[taken, 0] + moves @ start, BLEND_RIDGE)[:-1], 0, 1)
+    gains = (same - chance(opinions[:, 0])) ** 2 - (same - chance(_blended(opinions, blend))) ** 2
+    lead = standard_errors(np.bincount(unit, gains * examples.weight))
+    blend *= sureness(2 * (lead - DOUBT - FEW / (unit.max() + 1)))
     return whole | {"blend": blend}, _blended(opinions, blend)
 
 
