@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from graphres.arrays import numbered
+from graphres.arrays import Ints, numbered
 from graphres.clustering.components import components
+from graphres.clustering.constraints import Constraints
 from graphres.clustering.correlation import correlate
 from graphres.graph import reading
 from graphres.graph.dataset import Dataset
@@ -14,10 +15,12 @@ from graphres.pipeline import rules, storing
 from graphres.pipeline.changes import Changes
 from graphres.records import Records
 
-#: The most doubtful candidates that are looked at to choose questions from.
-POOL = 3_000
+#: The most doubtful entities that are looked at, with their neighbours, to choose questions from.
+POOL = 1_000
 #: An entity is cut into the pieces that are this sure of themselves, to ask whether those belong together.
 SURE = 0.9
+#: The chance that two pieces differ, if next to no candidates join them, however sure those few are.
+THIN = 0.1
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Doubt:
     right: str
     #: Each field, and its value in the one and in the other.
     fields: list[tuple[str, str, str]]
+    #: The mean over the candidates between the groups that the two stand for.
     probability: float
     together: bool
     #: The number of wrong pairs that an answer is expected to put right.
@@ -39,53 +43,23 @@ def doubts(dataset: Dataset, count: int, skipped: set[tuple[str, str]]) -> list[
     worth the chance that the result is wrong about those groups, times the pairs between them.
     """
     graph = dataset.graph
-    pool = graph.nodes("candidates_doubtful", limit=POOL + len(skipped))
-    stored = reading.load(dataset, reading.whole_entities(graph, pool))
-    records, probability = stored.records, stored.probability
-    keys, left, right = records.references.keys, records.opinions.left, records.opinions.right
-    entities = numbered(stored.members["entity"])
+    stored = reading.load(dataset, reading.surroundings(graph, graph.nodes("entities_doubtful", limit=POOL)))
+    records, keys, entities = stored.records, stored.records.references.keys, numbered(stored.members["entity"])
     known = rules.total(rules.answers(records.labels, reading.as_labels(reading.decisions(graph), keys)))
     known += rules.total(rules.hard_rules(records.references, dataset.state.settings))
-    inside = entities[left] == entities[right]
-    pieces = correlate(len(keys), left[inside], right[inside], probability[inside] - SURE, constraints=known)
-    linked = components(len(keys), known.left, known.right)
-    groups = [np.where(inside, pieces[end], entities[end]) for end in (left, right)]
-    sizes = [
-        np.where(inside, np.bincount(pieces)[pieces[end]], np.bincount(entities)[entities[end]])
-        for end in (left, right)
-    ]
-    confidence = stored.members["confidence"].to_numpy()
-    edges = pl.DataFrame(
-        {
-            "a": left,
-            "b": right,
-            "inside": inside,
-            "low": np.minimum(*groups),
-            "high": np.maximum(*groups),
-            "pairs": sizes[0] * sizes[1],
-            "p": probability,
-            "typical": confidence[left] * confidence[right],
-            "skipped": [pair in skipped for pair in zip(keys[left], keys[right], strict=True)],
-        },
-        schema_overrides={"skipped": pl.Boolean},
-    ).filter(pl.col("low") != pl.col("high"), pl.Series(linked[left] != linked[right]))
-    wrong = pl.when("inside").then(1 - pl.col("p")).otherwise("p")
-    questions = (
-        edges.sort("typical", "a", "b", descending=[True, False, False])
-        .group_by("inside", "low", "high")
-        .agg(pl.first("a", "b", "p"), pl.any("skipped"), worth=wrong.mean() * pl.first("pairs"))
-        .filter(~pl.col("skipped"), pl.col("worth") > 0)
-        .sort("worth", "a", "b", descending=[True, False, False])
-    )
+    edges = pl.DataFrame({"a": records.opinions.left, "b": records.opinions.right, "p": stored.probability})
+    questions = pl.concat([_merges(edges, entities), _splits(edges, entities, known)])
     chosen: list[Doubt] = []
     busy: set[int] = set()
-    for a, b, p, together, worth in questions.select("a", "b", "p", "inside", "worth").iter_rows():
+    for a, b, p, worth in questions.sort("worth", "a", "b", descending=[True, False, False]).iter_rows():
         ends = {entities[a], entities[b]}
         if len(chosen) == count:
             break
+        if ends & busy or (keys[a], keys[b]) in skipped:
+            continue
         both = known.renumbered(np.where(np.isin(entities, list(ends)), 0, -1))
-        if not ends & busy and (together or not rules.clashes(np.zeros(1, int), both)):
-            chosen.append(Doubt(keys[a], keys[b], _side_by_side(records, a, b), p, together, worth))
+        if len(ends) == 1 or not rules.clashes(np.zeros(1, int), both):
+            chosen.append(Doubt(keys[a], keys[b], _side_by_side(records, a, b), p, len(ends) == 1, worth))
             busy |= ends
     return chosen
 
@@ -94,6 +68,49 @@ def learn(dataset: Dataset) -> Changes | None:
     """Fit the built-in systems and the ensemble again, with the decisions as labels. A model from a file stays."""
     origin = storing.Origin(dataset.state.inputs, dataset.state.nodes, "review")
     return storing.store(dataset.graph, dataset, storing.stored_request(dataset, propose=True), origin).changes
+
+
+def _merges(edges: pl.DataFrame, entities: Ints) -> pl.DataFrame:
+    """Only the references that have a candidate across count: one stray between two large entities says little."""
+    return _between(edges, entities).select("a", "b", "p", worth=pl.col("p") * pl.col("touching"))
+
+
+def _splits(edges: pl.DataFrame, entities: Ints, known: Constraints) -> pl.DataFrame:
+    """Entities are cut where their candidates are doubtful, or far thinner than in the rest of the entity."""
+    edges = edges.filter(entities[edges["a"]] == entities[edges["b"]])
+    left, right, probability = (column.to_numpy() for column in edges)
+    strength, sizes = (probability - SURE) / (1 - SURE), np.bincount(entities)
+    total = np.bincount(entities[left], strength.clip(0.01), len(sizes))
+    density = (total / np.maximum(sizes * (sizes - 1) / 2, 1))[entities]
+    pieces = correlate(len(entities), left, right, strength / density[left], repulsion=0.5)
+    cuts = _between(edges, components(len(pieces), pieces[known.left], pieces[known.right])[pieces])
+    thinness = (1 - pl.col("edges") / pl.col("pairs") / pl.Series(density[cuts["a"]])).clip(0)
+    return cuts.select("a", "b", "p", worth=(1 - pl.col("p") + THIN * thinness) * pl.col("pairs"))
+
+
+def _between(edges: pl.DataFrame, groups: Ints) -> pl.DataFrame:
+    """A row for each two groups that candidates join. `a` and `b` are their best-connected references.
+
+    A candidate's own ends would be a poor question: they are often the very references that are in the wrong group.
+    """
+    left, right, probability = (column.to_numpy() for column in edges)
+    across, sizes = groups[left] != groups[right], np.bincount(groups)
+    degree = sum(np.bincount(end, probability * ~across, len(groups)) for end in (left, right))
+    order = np.lexsort((-np.round(degree, 3), groups))
+    central = order[np.searchsorted(groups[order], groups)]
+    low, high = np.where(central[left] < central[right], [left, right], [right, left])
+    table = {"a": central[low], "b": central[high], "low": low, "high": high, "p": probability.astype(float)}
+    return (
+        pl.DataFrame(table | {"pairs": sizes[groups[low]] * sizes[groups[high]]})
+        .filter(across)
+        .group_by("a", "b")
+        .agg(
+            pl.mean("p").round(4),
+            pl.first("pairs"),
+            edges=pl.len(),
+            touching=pl.n_unique("low").cast(pl.Int64) * pl.n_unique("high"),
+        )
+    )
 
 
 def _side_by_side(records: Records, a: int, b: int) -> list[tuple[str, str, str]]:

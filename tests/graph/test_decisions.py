@@ -97,3 +97,18 @@ def test_review_saves_answers_undoes_and_removes_errors(world, name):
     assert len(graphres.export(dataset=name, decisions=True)) == 15
     after = graphres.export(dataset=name)["entity"]
     assert made_up.wrong_pairs(after, world.truth) < made_up.wrong_pairs(first.table["entity"], world.truth) - 10
+
+
+def test_review_asks_first_across_a_thin_bridge_and_not_about_its_ends(name):
+    ids, asked = [f"{side}{n}" for side in "ab" for n in range(8)], []
+    pairs = [(a, b) for a in ids for b in ids if a < b and a[0] == b[0]] + [("a0", "b0")]
+    matches = pl.DataFrame(pairs, ["left", "right"], orient="row").with_columns(score=0.99)
+    graphres.resolve(pl.DataFrame({"id": ids}), systems={"tool": matches}, dataset=name)
+    graphres.review(lambda doubt: asked.append(doubt) or "stop", dataset=name)
+    assert (asked[0].left, asked[0].right, asked[0].together) == ("a1", "b1", True)
+
+
+def test_review_has_nothing_to_ask_without_candidates(name):
+    ids = pl.DataFrame({"id": ["a", "b"]})
+    graphres.resolve(ids, systems={"tool": ids.with_columns(cluster="id")}, dataset=name)
+    assert graphres.review(lambda doubt: "yes", dataset=name) == 0
