@@ -96,7 +96,8 @@ def _between(edges: pl.DataFrame, groups: Ints) -> pl.DataFrame:
     left, right, probability = (column.to_numpy() for column in edges)
     across, sizes = groups[left] != groups[right], np.bincount(groups)
     degree = sum(np.bincount(end, probability * ~across, len(groups)) for end in (left, right))
-    order = np.lexsort((-np.round(degree, 3), groups))
+    crossings = np.bincount(np.r_[left[across], right[across]], minlength=len(groups))
+    order = np.lexsort((crossings, -np.round(degree, 3), groups))
     central = order[np.searchsorted(groups[order], groups)]
     low, high = np.where(central[left] < central[right], [left, right], [right, left])
     table = {"a": central[low], "b": central[high], "low": low, "high": high, "p": probability.astype(float)}
