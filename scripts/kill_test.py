@@ -8,7 +8,6 @@ and the same command must then succeed.
 
 import os
 import random
-import signal
 import subprocess
 import sys
 import tempfile
@@ -18,6 +17,7 @@ from pathlib import Path
 
 import made_up
 import polars as pl
+import psutil
 
 import graphres
 from graphres.graph.server import control
@@ -66,7 +66,12 @@ class Trial:
         self.reset()
         process = subprocess.Popen(self.commands[command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         time.sleep(seconds * moment)
-        os.kill(control.status().pid if victim == "server" else process.pid, signal.SIGKILL)
+        if victim == "server":
+            server = psutil.Process(control.status().pid)
+            server.kill()
+            server.wait(120)  # it still takes connections while it dies
+        else:
+            process.kill()
         process.wait(120)
         found = self.state()
         assert found in (self.before, after), f"{command} left a mix of two results"
