@@ -21,11 +21,11 @@ def read_folder(path: str | Path) -> pl.DataFrame:
     for folder, subfolders, files in os.walk(top, onerror=_refuse):
         subfolders[:] = [name for name in subfolders if not name.startswith(".")]
         here = Path(folder)
-        outside += sum(_leaves(here / name, top) for name in subfolders)
+        outside += sum(_leaves(folder, name, top) for name in subfolders)
         below = here.relative_to(top).as_posix()
         for name in files:
             if name.lower().endswith(SUFFIXES) and not name.startswith("."):
-                if _leaves(here / name, top):
+                if _leaves(folder, name, top):
                     outside += 1
                 else:
                     ids.append(name if here == top else f"{below}/{name}")
@@ -43,8 +43,9 @@ def read_folder(path: str | Path) -> pl.DataFrame:
     return table.with_columns(name=pl.col("id").str.split("/").list.first(), file=f"{top}{os.sep}" + pl.col("id"))
 
 
-def _leaves(path: Path, top: Path) -> bool:
-    return path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(top)
+def _leaves(folder: str, name: str, top: Path) -> bool:
+    path = f"{folder}{os.sep}{name}"  # making a Path for each page would take most of the time
+    return os.path.islink(path) and not Path(os.path.realpath(path)).is_relative_to(top)  # noqa: PTH114
 
 
 def _refuse(error: OSError) -> None:

@@ -16,7 +16,7 @@ from graphres.similarity.documents.words import LETTER, NEW_PART, PART, RUN, Wor
 #: Only this much of a page is parsed. A parser's time grows with the square of the number of unclosed tags.
 MOST_BYTES, MOST_TAGS = 1_000_000, 40_000
 #: Parsing stops this many bytes after the last mention of the surname, if that gave this many characters of text.
-TAIL, ENOUGH_TEXT = 50_000, 4000
+TAIL, ENOUGH_TEXT = 40_000, 4000
 #: A page keeps the words nearest the name.
 MOST_WORDS = 2000
 MOST_LINKS = 100

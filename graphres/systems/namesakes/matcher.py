@@ -30,6 +30,8 @@ CENSUS = {"pages": 2000, "papers": 40_000}
 MOST_TERMS = 60_000
 #: Fewer references than this do not repay the start of other processes.
 WORTH_PROCESSES = {"pages": 5000, "papers": 40_000}
+#: Each reference keeps its strongest few candidates: as many as make this number in all, within the bounds.
+KEPT, FEWEST_KEPT, MOST_KEPT = 200_000, 3, 6
 
 
 class Namesakes:
@@ -123,7 +125,8 @@ class _Run:
         asked = (left >= 0) & (right >= 0) & (left != right) & (batch.blocks[left] == batch.blocks[right])
         judge = Judge(self.learned["models"], self.folds[cut], self.prior, self.learned["trust"])
         rules = replace(rules, left=rules.left[within], right=rules.right[within])
-        return Job(batch, self.reader, self.choice, judge, rules, pair_codes(left[asked], right[asked]))
+        kept = int(np.clip(KEPT // len(task.references), FEWEST_KEPT, MOST_KEPT))
+        return Job(batch, self.reader, self.choice, judge, rules, pair_codes(left[asked], right[asked]), kept)
 
 
 def _joined(cuts: list[Ints], parts: list[Proposal]) -> Proposal:

@@ -20,8 +20,8 @@ from graphres.systems.namesakes.merging import Hierarchy, Judge
 from graphres.systems.namesakes.reader import Described, Reader
 from graphres.systems.protocol import Proposal
 
-#: A reference's strongest pairs that become candidates, unless they are all but ruled out.
-KEPT, HOPELESS = 6, 0.02
+#: A pair below this probability is all but ruled out.
+HOPELESS = 0.02
 #: The views whose cosines stay on the candidates.
 SHOWN = ("page", "region", "entities", "coauthor-initials", "words", "affiliation")
 
@@ -35,6 +35,8 @@ class Job:
     rules: Constraints
     #: Pairs that must be scored, as codes.
     asked: Ints
+    #: How many of a reference's strongest pairs become candidates.
+    kept: int
 
 
 class Solved(NamedTuple):
@@ -82,7 +84,7 @@ def _named_apart(classes: Ints, left: Ints, right: Ints) -> Bools:
 def _candidates(job: Job, described: Described, first: Level, hierarchy: Hierarchy | None) -> list[Ints]:
     weight = hierarchy.scored.probability if hierarchy else first.similarity(first.overlap.cosine)
     place = np.minimum(*ranks(len(first), first.left, first.right, weight))
-    kept = (place < KEPT) & (weight >= HOPELESS) | (place == 0)
+    kept = (place < job.kept) & (weight >= HOPELESS) | (place == 0)
     codes = [pair_codes(first.left[kept], first.right[kept])]
     if hierarchy:
         codes.append(hierarchy.bridges(first.left[kept], first.right[kept]))
