@@ -260,6 +260,6 @@ def auto(results: Results, chen: dict[str, Runs]) -> list[str]:
         Tables are split by entity, scored by pairwise F and tested over 21 groups of entities. To save time,
         historical-50k is cut to a fifth of its entities and, for the built-in systems, arnetminer and han-dblp to a
         third of their names. The default weights for namesakes were fitted on these four sets of names, which
-        flatters their built-in rows: [retrieval-models.md](retrieval-models.md) leaves each set out in turn.""",
+        flatters their built-in rows: [benchmarks.md](benchmarks.md#namesakes) leaves each set out in turn.""",
         table(["Set", "Base systems", "BestBase", "auto", "Best other method", "Significantly better than auto"], rows),
     ]

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measure the systems for namesakes on labelled public data, and write the tables of docs/retrieval-models.md.
+"""Measure the retrieval models on labelled public data, and write the table of docs/retrieval-models.md.
 
     retrieval_models.py [--data DIR] [--weights FOLDER]
 
@@ -10,12 +10,11 @@ import argparse
 import os
 import re
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from namesake_weights import CORPUS, DATA, SETS, SETTINGS, fit_weights, labelled, lessons_of, load
+from namesake_weights import CORPUS, DATA, SETS, fit_weights, labelled, lessons_of, load
 
 import graphres
 from graphres.arrays import Ints
@@ -24,13 +23,12 @@ from graphres.clustering.majorclust import densest_clustering
 from graphres.ensemble import experts
 from graphres.evaluation.metrics import Scores
 from graphres.evidence import Evidence
-from graphres.pipeline.proposing import task_for
 from graphres.similarity.documents.background import Background
 from graphres.similarity.documents.cosines import overlap
 from graphres.systems.namesakes import stein
-from graphres.systems.namesakes.choice import FUSED, NUMBERED
+from graphres.systems.namesakes.choice import NUMBERED
 from graphres.systems.namesakes.corpus import load_topics
-from graphres.systems.namesakes.matcher import Namesakes, count_background
+from graphres.systems.namesakes.matcher import count_background
 from graphres.systems.namesakes.merging import Judge
 from graphres.systems.namesakes.reader import Described, Reader
 from graphres.systems.namesakes.weights import default_weights, write_weights
@@ -62,14 +60,6 @@ def scores(folder: Path, keys: pl.Series, names: pl.Series, clusters: Ints) -> S
 
 def figure(value: float) -> str:
     return f"{value:.3f}".removeprefix("0")
-
-
-def fused(folder: Path, topics: Path | None) -> list[str]:
-    """B-cubed F of the default system without labels, and with those of the other folds of names."""
-    references, labels = load(folder)
-    task = task_for(references, replace(SETTINGS, topics=topics and str(topics), base_systems=(FUSED,)))
-    found = [Namesakes().propose(each).clusters[FUSED] for each in (task, replace(task, labels=labels))]
-    return [figure(scores(folder, references.keys, references.blocks, clusters).bcubed.f) for clusters in found]
 
 
 def combined(described: Described, judge: Judge, views: tuple[str, ...], how: str) -> Ints:
@@ -108,28 +98,22 @@ def table_one(folder: Path, corpus: Path) -> list[list[str]]:
     return cells
 
 
-def write_table(name: str, rows: list[list[str]]) -> None:
-    """Replace the rows under the header that follows the page's comment of this name."""
+def write_table(rows: list[list[str]]) -> None:
+    """Replace the rows under the header of the page's table."""
     lines = "".join(f"| {' | '.join(row)} |\n" for row in rows)
-    pattern = rf"(<!-- {name} -->\n\|.*\n\|.*\n)(?:\|.*\n)*"
-    PAGE.write_text(re.sub(pattern, lambda found: found[1] + lines, PAGE.read_text("utf-8")), "utf-8")
+    page = re.sub(r"(\|---.*\n)(?:\|.*\n)*", lambda found: found[1] + lines, PAGE.read_text("utf-8"))
+    PAGE.write_text(page, "utf-8")
 
 
 def measure(data: Path, kept: Path) -> None:
-    defaults, models = [], []
+    models = []
     for pages, papers in zip(*SETS.values(), strict=True):
         weights = kept / f"without-{pages}-{papers}.json.gz"
         if not weights.exists():
             write_weights(fit_weights(data, [pages, papers]), weights)
         os.environ["GRAPHRES_WEIGHTS"] = str(weights)
-        defaults.append([pages, *fused(data / pages, None), *fused(data / pages, data / CORPUS)])
-        defaults.append([papers, *fused(data / papers, None), "", ""])
         models.append(table_one(data / pages, data / CORPUS))
-        print(*defaults[-2:], sep="\n", flush=True)
-    write_table("default", defaults[::2] + defaults[1::2])
-    write_table(
-        "models", [[row[0].replace(" ", " + "), *row[1:], *a, *b] for row, a, b in zip(ROWS, *models, strict=True)]
-    )
+    write_table([[row[0].replace(" ", " + "), *row[1:], *a, *b] for row, a, b in zip(ROWS, *models, strict=True)])
 
 
 if __name__ == "__main__":
