@@ -68,12 +68,8 @@ def memberships(table: pl.DataFrame, id_column: str | None, origin: str, block: 
     if column is None or (not lookup.is_result(table) and lookup.pairs_in(table, id_column, origin)):
         raise InputError(f"{origin} needs the columns id and entity. It has {listed(table.columns)}.")
     rows = pl.DataFrame(lookup.ids_in(table, column, id_column, origin) | {"entity": as_list(table[column])})
-    rows = (
-        with_block(rows, table, block)
-        .explode("entity")
-        .with_columns(pl.col("entity").str.strip_chars())
-        .filter(pl.col("entity") != "")
-    )
+    rows = with_block(rows, table, block).explode("entity")
+    rows = rows.with_columns(entity=lookup.group_names(rows["entity"], rows["id"])).drop_nulls("entity")
     if rows.is_empty():
         raise InputError(f"{origin} gives no reference an entity: its column {column!r} is empty.")
     return rows

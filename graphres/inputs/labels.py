@@ -11,7 +11,6 @@ from graphres.inputs.headers import find, listed
 from graphres.inputs.keys import refuse_repeats
 from graphres.inputs.systems import CLUSTER_COLUMNS
 from graphres.inputs.tables import Source, origin_of, read_table
-from graphres.inputs.values import trimmed
 from graphres.references import Labels, References
 
 VERDICT_COLUMNS = ("same", "match", "is_match", "label", "clerical_match_score")
@@ -29,10 +28,11 @@ def read_labels(source: Source, references: References, id_column: str | None = 
         raise InputError(
             f"{origin} needs the columns id and entity, or left, right and same. It has {listed(table.columns)}."
         )
-    places = lookup.positions(pl.DataFrame(lookup.ids_in(table, entity, id_column, origin)), "id", references, origin)
+    rows = pl.DataFrame(lookup.ids_in(table, entity, id_column, origin))
+    places = lookup.positions(rows, "id", references, origin)
     refuse_repeats(references.keys[places], origin)
     entities = np.full(len(references), -1, np.int32)
-    entities[places] = numbered(trimmed(table[entity]))
+    entities[places] = numbered(lookup.group_names(table[entity], rows["id"]))
     return Labels(entities)
 
 

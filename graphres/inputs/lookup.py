@@ -18,6 +18,8 @@ SOURCE_COLUMNS = ("source_dataset", "z_zsource", "z_source", "source_file", "sou
 PAIR_COLUMNS = ("left", "right"), ("left_id", "right_id"), ("id_left", "id_right"), ("id1", "id2"), ("id_1", "id_2")
 YES, NO = ("true", "yes", "y", "1", "1.0", "same", "match"), ("false", "no", "n", "0", "0.0", "different", "distinct")
 UNSURE = ("unsure", "skip", "?")
+#: What R, Python, SQL, spreadsheets and people write for no value.
+NO_GROUP = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "None", "NULL", "null", r"\N", "?")
 
 
 def id_names(id_column: str | None) -> Sequence[str]:
@@ -39,6 +41,12 @@ def ids_in(table: pl.DataFrame, group_column: str, id_column: str | None, origin
         raise InputError(f"{origin} has no id column. It has {listed(table.columns)}. Name it with --id.")
     source = find(others, *SOURCE_COLUMNS)
     return {"id": given_ids(table[column], origin)} | ({"source": trimmed(table[source])} if source else {})
+
+
+def group_names(column: pl.Series, ids: pl.Series) -> pl.Series:
+    """Each row's entity or cluster, or null. `NA` and its like name one only if they are an id too."""
+    names, absent = trimmed(column), set(NO_GROUP) - set(ids.filter(ids.is_in(NO_GROUP)))
+    return names.set(names.is_in(absent).fill_null(False), None)
 
 
 def pairs_in(table: pl.DataFrame, id_column: str | None, origin: str) -> dict[str, pl.Series] | None:

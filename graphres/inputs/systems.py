@@ -39,7 +39,8 @@ def read_system(source: Source, id_column: str | None = None) -> pl.DataFrame:
             f"{origin} needs the columns id and cluster, or left and right. It has {listed(table.columns)}. "
             "If these are Splink's pairs, name their id column with --id."
         )
-    clustering = pl.DataFrame(lookup.ids_in(table, cluster, id_column, origin) | {"cluster": trimmed(table[cluster])})
+    named = lookup.ids_in(table, cluster, id_column, origin)
+    clustering = pl.DataFrame(named | {"cluster": lookup.group_names(table[cluster], named["id"])})
     if find(table.columns, "z_cluster") and find(table.columns, "z_score"):
         return _as_pairs(clustering)
     ids = clustering["id"]

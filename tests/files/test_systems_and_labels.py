@@ -4,9 +4,11 @@ import polars as pl
 import pytest
 
 from graphres.errors import InputError
+from graphres.evaluation.truth import memberships
 from graphres.inputs.labels import read_labels
 from graphres.inputs.references import read_references
 from graphres.inputs.systems import as_proposal, read_system
+from graphres.inputs.tables import read_table
 from graphres.settings import Settings
 
 PLAIN = read_references(pl.DataFrame({"id": list("abcde")}), Settings())
@@ -98,8 +100,21 @@ def test_a_bad_system_is_refused_with_an_example(file, text, references, cause):
         proposed(file(text), references)
 
 
+@pytest.mark.parametrize("none", ["NA", "#N/A", "NaN", "NULL"])
+def test_a_missing_value_as_tools_write_it_joins_nothing(file, none):
+    path = file(f"id,entity\na,{none}\nb,{none}\nc,7\nd,7\n")
+    assert read_labels(path, PLAIN).entities.tolist() == [-1, -1, 0, 0, -1]
+    assert proposed(path).clusters["tool"].tolist() == [0, 1, 2, 2, 4]
+    assert memberships(read_table(path), None, "truth")["id"].to_list() == ["c", "d"]
+
+
+def test_an_entity_may_be_named_after_the_id_na(file):
+    references = read_references(pl.DataFrame({"id": ["NA", "b"]}), Settings())
+    assert read_labels(file("id,entity\nNA,NA\nb,NA\n"), references).entities.tolist() == [0, 0]
+
+
 def test_entities_are_labels_and_an_empty_one_is_none(file):
-    assert read_labels(file("ID;Entity\nc;NA\na; NA\nb;7\nd;\n"), PLAIN).entities.tolist() == [1, 0, 1, -1, -1]
+    assert read_labels(file("ID;Entity\nc;x\na; x\nb;7\nd;\n"), PLAIN).entities.tolist() == [1, 0, 1, -1, -1]
     assert read_labels(file("id,entity\nshop:1,x\n2,x\n"), LINKED).entities.tolist() == [-1, 0, 0, -1]
     assert not read_labels(file("id,entity\n"), PLAIN)
 
