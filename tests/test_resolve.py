@@ -55,8 +55,8 @@ def test_rules_are_enforced():
 
 
 def test_placeholders_never_must_match():
-    table = pl.DataFrame({"id": list("abcdef"), "tax": ["N/A", "N/A", " ", " ", "X1", "x1 "]})
-    assert groups(resolve(table, must_match="tax", base_systems=[])) == ["a", "b", "c", "d", "ef"]
+    table = pl.DataFrame({"id": list("abcdefgh"), "tax": ["N/A", "N/A", " ", " ", "X1", "x1 ", "NA", "NA"]})
+    assert groups(resolve(table, must_match="tax", base_systems=[])) == ["a", "b", "c", "d", "ef", "g", "h"]
 
 
 def test_labelled_references_come_out_as_labelled():

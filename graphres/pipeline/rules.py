@@ -32,7 +32,8 @@ def rule_values(references: References, column: str) -> pl.Series:
 def matching_values(references: References, settings: Settings) -> Iterator[tuple[str, pl.Series]]:
     """For each column that must match, the values that make references one entity."""
     for column in settings.must_match:
-        values = rule_values(references, column)
+        # Elsewhere NA may be a surname or a country. Here it would merge every row that R saved without a value.
+        values = rule_values(references, column).replace(["na", "<na>"], None)
         yield column, values if references.blocks is None else references.blocks + "\x1f" + values
     for column in deciding_columns(references):
         yield column, rule_values(references, column)
