@@ -125,3 +125,10 @@ def test_a_users_own_system_joins_in():
 def test_an_unknown_setting_is_refused():
     with pytest.raises(graphres.InputError, match="treshold"):
         resolve(IDS, treshold=0.9)
+
+
+def test_blanks_as_r_saves_them_change_nothing():
+    people = made_up.people(TRUTH)
+    assert sum(column.has_nulls() for column in people) > 1
+    clean, saved = (resolve(table).table["entity", "confidence"] for table in (people, people.fill_null("NA")))
+    assert saved.equals(clean)

@@ -5,7 +5,7 @@ import polars as pl
 from graphres.references import References
 from graphres.results import beside
 from graphres.settings import Settings
-from graphres.similarity.tables.spelling import PLACEHOLDER, date_parts, dates
+from graphres.similarity.tables.spelling import NA, PLACEHOLDER, date_parts, dates
 
 
 def golden_records(references: References, members: pl.DataFrame, settings: Settings, described: bool) -> pl.DataFrame:
@@ -24,13 +24,14 @@ def golden_records(references: References, members: pl.DataFrame, settings: Sett
         offers = rows.with_columns(value=column, text=text).filter(~text.str.contains(PLACEHOLDER))
         votes, length = pl.len().over("entity", "text"), pl.col("text").str.len_chars()
         ranked = offers.sort(
+            pl.col("text") == NA.lower(),
             "preference",
             "recency",
             votes,
             length,
             "confidence",
             "id",
-            descending=[False, *[True] * 4, False],
+            descending=[False, False, *[True] * 4, False],
             nulls_last=True,
         )
         best = order.join(ranked.unique("entity", keep="first"), on="entity", how="left", maintain_order="left")

@@ -78,3 +78,9 @@ def test_the_users_nodes_are_resolved_and_linked_by_a_script(name, cypher, world
     links = cypher(f"MATCH (a:{label})-[:SAME_AS]->(b) RETURN a.`the key` AS a, b.`the key` AS b, a.seen AS seen")
     assert len(links) == 400 - result.table["entity"].n_unique() > 150
     assert all(result.entities[link["a"]] == result.entities[link["b"]] and not link["seen"] for link in links)
+
+
+def test_na_is_golden_only_where_there_is_nothing_else(name):
+    table = pl.DataFrame({"id": list("abcd"), "person": list("1112"), "family": ["NA", "NA", "Li", "NA"]})
+    graphres.resolve(table, must_match="person", base_systems=[], dataset=name)
+    assert graphres.export(dataset=name, entities=True)["family"].to_list() == ["Li", "NA"]

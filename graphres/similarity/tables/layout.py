@@ -11,6 +11,7 @@ from graphres.errors import InputError
 from graphres.references import References
 from graphres.similarity.tables import spelling
 from graphres.similarity.tables.kinds import KINDS, is_counter, kind_of
+from graphres.similarity.tables.spelling import NA
 
 SAMPLE = 3000
 #: A wider table is compared on its most informative fields.
@@ -70,11 +71,13 @@ def infer_layout(references: References, told: dict[str, str]) -> Layout:
     samples = {name: _sample(references, [name]) for name in references.evidence}
     kinds = {name: told.get(name) or _kind(references, name, sample) for name, sample in samples.items()}
     groups = _aligned(references, {name: samples[name] for name, kind in kinds.items() if kind != "ignore"})
-    ranked = []
+    ranked, with_na = [], sum((values_of(references, [name]) == NA).any() for name in references.evidence)
     for columns in groups:
         kind = next((told[name] for name in columns if name in told), kinds[columns[0]])
         sample = samples[columns[0]] if len(columns) == 1 else _sample(references, columns)
         field = _field(references, columns, kind, sample)
+        if with_na > (kind in ("name", "category")):  # in one such column alone, it is a surname or a country
+            field = replace(field, dummies=sorted([*field.dummies, *dummy_hashes(spelling.folded(pl.Series([NA])))]))
         filled = 1 - values_of(references, columns).null_count() / len(references)
         parts = 2 if kind == "coordinate" and sample.str.contains(spelling.POINT).any() else 1
         length = sample.str.len_bytes().sum() / max(len(sample), 1)
@@ -99,7 +102,8 @@ def _spaced(values: pl.Series) -> pl.Series:
 
 
 def _sample(references: References, columns: list[str]) -> pl.Series:
-    return spelling.folded(_spaced(values_of(references, columns).drop_nulls())).drop_nulls()
+    values = values_of(references, columns)
+    return spelling.folded(_spaced(values.filter(values != NA))).drop_nulls()
 
 
 def _kind(references: References, name: str, sample: pl.Series) -> str:
