@@ -7,6 +7,7 @@ from graphres.clustering.constraints import Constraints
 from graphres.ensemble.graph import Graph
 from graphres.ensemble.groups import Groups
 from graphres.ensemble.pairs import Pairs
+from graphres.ensemble.trusting import overlaps
 from graphres.evidence import Evidence
 
 #: The score of a pair that has none, outside a cluster and inside one.
@@ -33,7 +34,7 @@ def probability(groups: Groups, name: str, left: Ints, right: Ints) -> Floats:
 
 def coverage(clusters: Ints, entities: Ints) -> float:
     """The share of a labelled reference's cluster mates that have its label too: near 1 if entities are whole."""
-    labelled, size = (counts[entities >= 0] for counts in _pieces(clusters, entities))
+    labelled, size, _ = (counts[entities >= 0] for counts in overlaps(first_of(clusters), entities + 1))
     return float(((labelled - 1) / (size - 1).clip(1)).sum() / ((size > 1).sum() + 5))
 
 
@@ -60,12 +61,5 @@ def follow(
 
 def _strays(clusters: Ints, known: Ints, covered: float) -> Bools:
     """The labelled references in another entity's cluster. They go to their own alone, and do not bring it along."""
-    labelled, size = _pieces(clusters, known)
-    return (np.bincount(known)[known] > labelled) & (covered * size > STRAY * labelled)
-
-
-def _pieces(clusters: Ints, entities: Ints) -> tuple[Ints, Ints]:
-    """For each reference, how many of its cluster have its entity, and how many the cluster has in all."""
-    clusters = first_of(clusters)
-    pieces = first_of(entities.astype(np.int64) << 32 | clusters)
-    return np.bincount(pieces)[pieces], np.bincount(clusters)[clusters]
+    labelled, size, whole = overlaps(first_of(clusters), known)
+    return (whole > labelled) & (covered * size > STRAY * labelled)

@@ -71,13 +71,12 @@ def infer_layout(references: References, told: dict[str, str]) -> Layout:
     samples = {name: _sample(references, [name]) for name in references.evidence}
     kinds = {name: told.get(name) or _kind(references, name, sample) for name, sample in samples.items()}
     groups = _aligned(references, {name: samples[name] for name, kind in kinds.items() if kind != "ignore"})
-    ranked, with_na = [], sum((values_of(references, [name]) == NA).any() for name in references.evidence)
+    columns_with_na = sum((values_of(references, [name]) == NA).any() for name in references.evidence)
+    ranked = []
     for columns in groups:
         kind = next((told[name] for name in columns if name in told), kinds[columns[0]])
         sample = samples[columns[0]] if len(columns) == 1 else _sample(references, columns)
-        field = _field(references, columns, kind, sample)
-        if with_na > (kind in ("name", "category")):  # in one such column alone, it is a surname or a country
-            field = replace(field, dummies=sorted([*field.dummies, *dummy_hashes(spelling.folded(pl.Series([NA])))]))
+        field = _field(references, columns, kind, sample, columns_with_na)
         filled = 1 - values_of(references, columns).null_count() / len(references)
         parts = 2 if kind == "coordinate" and sample.str.contains(spelling.POINT).any() else 1
         length = sample.str.len_bytes().sum() / max(len(sample), 1)
@@ -123,7 +122,7 @@ def _follows_source(values: pl.Series, sources: pl.Series) -> bool:
     return len(parts) > 1 and (all(map(is_counter, parts)) or all((part == part[0]).all() for part in parts))
 
 
-def _field(references: References, columns: list[str], kind: str, sample: pl.Series) -> Field:
+def _field(references: References, columns: list[str], kind: str, sample: pl.Series, columns_with_na: int) -> Field:
     counts = sample.rename("value").value_counts(sort=True)
     dummies = (
         _dummies(references, columns, counts)
@@ -136,6 +135,9 @@ def _field(references: References, columns: list[str], kind: str, sample: pl.Ser
     if kind == "date":
         parts = spelling.date_parts(sample).cast(pl.Int32).filter(pl.col("a") < 32)
         day_first = (parts["a"] > 12).sum() >= (parts["b"] > 12).sum()
+    # Where one column of names or categories alone has it, NA is a surname or a country.
+    if columns_with_na >= (2 if kind in ("name", "category") else 1):
+        dummies = pl.concat([dummies, pl.Series([NA.lower()])])
     hashes = sorted(dummy_hashes(dummies)) if len(dummies) else []
     return Field(columns, kind, float(-np.log(collision)), hashes, day_first)
 

@@ -28,8 +28,6 @@ from graphres.workers import spread
 #: The background is counted on this many references, and keeps this many terms of each bag.
 CENSUS = {"pages": 2000, "papers": 40_000}
 MOST_TERMS = 60_000
-#: Fewer references than this do not repay the start of other processes.
-WORTH_PROCESSES = {"pages": 5000, "papers": 40_000}
 #: Each reference keeps its strongest few candidates: as many as make this number in all, within the bounds.
 KEPT, FEWEST_KEPT, MOST_KEPT = 200_000, 3, 6
 
@@ -42,7 +40,7 @@ class Namesakes:
         cuts = list(run.batches.cut(np.arange(len(task.references))))
         parts, unreadable = [], []
         with stage(f"comparing {run.reader.kind}", len(task.references)) as progress:
-            for cut, solved in zip(cuts, spread(solve, map(run.job, cuts), holds_gil=run.large), strict=True):
+            for cut, solved in zip(cuts, spread(solve, map(run.job, cuts), holds_gil=run.batches.large), strict=True):
                 parts.append(solved.proposal)
                 unreadable += cut[solved.unreadable].tolist()
                 progress.advance(len(cut))
@@ -80,8 +78,8 @@ def column_kinds(references: References, settings: Settings) -> dict[str, str]:
 
 
 def count_background(batches: Batches, kind: str) -> Plain:
-    sample, large = batches.sample(CENSUS[kind]), len(batches.references) >= WORTH_PROCESSES[kind]
-    parts = spread(Reader(kind).census, map(batches.batch, batches.cut(sample)), holds_gil=large)
+    sample = batches.sample(CENSUS[kind])
+    parts = spread(Reader(kind).census, map(batches.batch, batches.cut(sample)), holds_gil=batches.large)
     return table_of(parts, batches.blocks[sample], MOST_TERMS)
 
 
@@ -91,7 +89,7 @@ class _Run:
     def __init__(self, task: Task) -> None:
         references, settings, known = task.references, task.settings, task.statistics or {}
         kind = "papers" if references.documents is None else "pages"
-        self.task, self.large = task, len(references) >= WORTH_PROCESSES[kind]
+        self.task = task
         columns = known["columns"] if known else column_kinds(references, settings)
         self.batches = Batches(references, kind, {c: k for c, k in columns.items() if c in references.fields.columns})
         if settings.topics and kind == "papers":

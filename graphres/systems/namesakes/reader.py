@@ -15,6 +15,8 @@ from graphres.similarity.documents.batch import Batch, Reading
 
 #: Small blocks are put together until a batch has this many references.
 BATCH = {"pages": 1000, "papers": 4000}
+#: Fewer references than this do not repay the start of other processes.
+WORTH_PROCESSES = {"pages": 5000, "papers": 40_000}
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,7 @@ class Batches:
 
     def __init__(self, references: References, kind: str, columns: dict[str, str]) -> None:
         self.references, self.size, self.columns = references, BATCH[kind], columns
+        self.large = len(references) >= WORTH_PROCESSES[kind]
         names = pl.repeat("", len(references), eager=True) if references.blocks is None else references.blocks
         numbers = numbered(names)
         self.names = names.fill_null("")

@@ -60,9 +60,9 @@ def examples_of(graph: Graph, labels: Labels, odds: Floats) -> Examples:
     unit = np.where(unit >= 0, unit, -1 - graph.left)
     edges = np.flatnonzero(known)
     fold = (mixed(unit[edges].astype(np.uint64)) % np.uint64(FOLDS)).astype(int)
-    crowd = np.unique(unit[edges], return_inverse=True, return_counts=True)
-    weight = weight[edges] / np.sqrt(np.maximum(crowd[2][crowd[1]] / CROWD, 1))
-    return Examples(edges, same[edges], weight, crowd[1], fold)
+    _, unit, crowds = np.unique(unit[edges], return_inverse=True, return_counts=True)
+    weight = weight[edges] / np.sqrt(np.maximum(crowds[unit] / CROWD, 1))
+    return Examples(edges, same[edges], weight, unit, fold)
 
 
 def features(hearing: Hearing, part: slice | Ints) -> Floats:
