@@ -3,25 +3,39 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from graphres.errors import GraphresError, InputError
+from graphres.core.errors import GraphresError, InputError
 
 if TYPE_CHECKING:
-    from graphres.api.common import Resolution
-    from graphres.api.evaluation import compare, evaluate, report
-    from graphres.api.live import add, different, explain, match, remove, review, same, undo
-    from graphres.api.manage import browse, datasets, drop, export, export_cypher, export_state, import_state
-    from graphres.api.resolve import resolve
-    from graphres.settings import Settings
-    from graphres.systems.protocol import Proposal, System, Task
+    from graphres.commands.add import add
+    from graphres.commands.browse import browse
+    from graphres.commands.common import Resolution
+    from graphres.commands.datasets import datasets, drop, import_state
+    from graphres.commands.decisions import different, same, undo
+    from graphres.commands.evaluate import compare, evaluate, report
+    from graphres.commands.explain import explain
+    from graphres.commands.export import export, export_cypher, export_state
+    from graphres.commands.match import match
+    from graphres.commands.remove import remove
+    from graphres.commands.resolve import resolve
+    from graphres.commands.review import review
+    from graphres.core.protocol import Proposal, System, Task
+    from graphres.core.settings import Settings
 
 _HOMES = {
-    "api.common": ("Resolution",),
-    "api.evaluation": ("compare", "evaluate", "report"),
-    "api.live": ("add", "different", "explain", "match", "remove", "review", "same", "undo"),
-    "api.manage": ("browse", "datasets", "drop", "export", "export_cypher", "export_state", "import_state"),
-    "api.resolve": ("resolve",),
-    "settings": ("Settings",),
-    "systems.protocol": ("Proposal", "System", "Task"),
+    "commands.add": ("add",),
+    "commands.browse": ("browse",),
+    "commands.common": ("Resolution",),
+    "commands.datasets": ("datasets", "drop", "import_state"),
+    "commands.decisions": ("different", "same", "undo"),
+    "commands.evaluate": ("compare", "evaluate", "report"),
+    "commands.explain": ("explain",),
+    "commands.export": ("export", "export_cypher", "export_state"),
+    "commands.match": ("match",),
+    "commands.remove": ("remove",),
+    "commands.resolve": ("resolve",),
+    "commands.review": ("review",),
+    "core.protocol": ("Proposal", "System", "Task"),
+    "core.settings": ("Settings",),
 }
 
 __all__ = [

@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 from shutil import which
 
-from graphres.graph.server.jars import LOCK_LIST
+from graphres.store.server.jars import LOCK_LIST
 
 POM = """<project>
   <modelVersion>4.0.0</modelVersion>

@@ -8,8 +8,8 @@ import polars as pl
 from measuring import scratch
 
 import graphres
-from graphres.graph.connection import connect, locate
-from graphres.graph.dataset import FORMAT
+from graphres.store.connection import connect, locate
+from graphres.store.dataset import FORMAT
 
 ROOT = Path(__file__).resolve().parent.parent
 EXAMPLES = ROOT / "examples"

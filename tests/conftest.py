@@ -6,8 +6,8 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from graphres.graph.connection import locate
-from graphres.graph.server import control
+from graphres.store.connection import locate
+from graphres.store.server import control
 
 IMAGE = "neo4j:5.26.30-community"
 

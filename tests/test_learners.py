@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from graphres import learners, plain
-from graphres.errors import InputError
+from graphres.core import plain
+from graphres.core.errors import InputError
+from graphres.learning import classifiers
 
 
 @pytest.fixture
@@ -17,22 +18,22 @@ def sample():
 
 def test_saved_trees_predict_as_scikit_learn_does(sample):
     x, y = sample
-    model = plain.loads(plain.dumps(learners.fit_trees(x, y)))
-    theirs = HistGradientBoostingClassifier(**learners.TREES).fit(x, y).predict_proba(x)[:, 1]
-    assert learners.probability(model, x) == pytest.approx(theirs)
+    model = plain.loads(plain.dumps(classifiers.fit_trees(x, y)))
+    theirs = HistGradientBoostingClassifier(**classifiers.TREES).fit(x, y).predict_proba(x)[:, 1]
+    assert classifiers.probability(model, x) == pytest.approx(theirs)
 
 
 def test_logistic_regression_finds_the_telling_feature(sample):
-    assert learners.fit_logistic(*sample)["weights"].argmax() == 0
+    assert classifiers.fit_logistic(*sample)["weights"].argmax() == 0
 
 
 def test_one_class_gives_a_constant(sample):
     x, _ = sample
-    assert learners.probability(learners.fit_trees(x[:8], np.ones(8)), x) == pytest.approx(0.9)
+    assert classifiers.probability(classifiers.fit_trees(x[:8], np.ones(8)), x) == pytest.approx(0.9)
 
 
 def test_trees_that_point_outside_themselves_are_refused(sample):
-    model = learners.fit_trees(*sample)
+    model = classifiers.fit_trees(*sample)
     model["nodes"][0, 1] = 10**6
     with pytest.raises(InputError):
-        learners.log_odds(model, sample[0])
+        classifiers.log_odds(model, sample[0])

@@ -101,7 +101,7 @@ def test_the_number_of_cores_changes_nothing(monkeypatch):
     monkeypatch.setattr("graphres.clustering.components.BATCH", 500)
     results = []
     for cores in (1, 5):
-        monkeypatch.setattr("graphres.workers.CORES", cores)
+        monkeypatch.setattr("graphres.core.workers.CORES", cores)
         results.append(resolve(people).table)
     assert results[0].equals(results[1])
 

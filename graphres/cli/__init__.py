@@ -12,8 +12,8 @@ from typing import Annotated
 import typer
 
 import graphres
-from graphres import progress
 from graphres.cli import db, evaluation, live, manage, resolve
+from graphres.core import progress
 
 app = typer.Typer(
     help="Decide which records or pages are about the same person or thing, and keep the evidence in Neo4j.",

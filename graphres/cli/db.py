@@ -2,7 +2,7 @@
 
 import typer
 
-from graphres import progress
+from graphres.core import progress
 
 app = typer.Typer(help="Manage the local Neo4j. Other commands start it when they need it.", no_args_is_help=True)
 
@@ -10,7 +10,7 @@ app = typer.Typer(help="Manage the local Neo4j. Other commands start it when the
 @app.command()
 def start() -> None:
     """Start the server, fetching it first if need be."""
-    from graphres.graph.server import control
+    from graphres.store.server import control
 
     with progress.journal(quiet=False):
         control.start()
@@ -20,7 +20,7 @@ def start() -> None:
 @app.command()
 def stop() -> None:
     """Stop the server. Its data stays."""
-    from graphres.graph.server import control
+    from graphres.store.server import control
 
     with progress.journal(quiet=False):
         print("Stopped." if control.stop() else "Not running.")
@@ -29,7 +29,7 @@ def stop() -> None:
 @app.command()
 def status() -> None:
     """Show whether the server runs, where it listens and where its data is."""
-    from graphres.graph.server import control
+    from graphres.store.server import control
 
     found = control.status()
     if found.address:
@@ -42,7 +42,7 @@ def status() -> None:
 @app.command()
 def env() -> None:
     """Print NEO4J_URI, NEO4J_USERNAME and NEO4J_PASSWORD for other clients. Starts the server if need be."""
-    from graphres.graph.server import control
+    from graphres.store.server import control
 
     with progress.journal(quiet=False):
         for name, value in control.environment().items():

@@ -11,9 +11,8 @@ from graphres.cli import options as o
 from graphres.cli import terminal
 
 if TYPE_CHECKING:
-    from graphres.api.live import Answer
-    from graphres.pipeline.explaining import EntityExplanation, PairExplanation
-    from graphres.pipeline.reviewing import Doubt
+    from graphres.commands.explain import EntityExplanation, PairExplanation
+    from graphres.commands.review import Answer, Doubt
 
 app = typer.Typer()
 References = Annotated[list[Path], typer.Argument(help="Tables, or folders of pages.", show_default=False)]
@@ -104,7 +103,7 @@ def explain(
     uri: o.Uri = None,
 ) -> None:
     """Say why two references are together or apart, or describe one's entity."""
-    from graphres.pipeline.explaining import PairExplanation
+    from graphres.commands.explain import PairExplanation
 
     found = graphres.explain(a, b, dataset=dataset, uri=uri)
     if isinstance(found, PairExplanation):

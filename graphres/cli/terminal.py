@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING, Any
 
-from graphres.progress import printable
+from graphres.core.progress import printable
 
 if TYPE_CHECKING:
     import polars as pl
@@ -44,7 +44,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 
 def frame(found: "pl.DataFrame") -> None:
     """A table for a person, or CSV for a pipe."""
-    from graphres.outputs import flat
+    from graphres.inputs.writers import flat
 
     if sys.stdout.isatty():
         table(found.columns, found.head(50).rows())

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphres.arrays import Ints, kernel, stable_order
+from graphres.core.arrays import Ints, kernel, stable_order
 
 #: References in a batch, unless one group has more. A batch is one transaction, which is quickest at about this size.
 BATCH = 6_000

@@ -4,8 +4,8 @@ import heapq
 
 import numpy as np
 
-from graphres.arrays import Floats, Ints, kernel
 from graphres.clustering.components import root
+from graphres.core.arrays import Floats, Ints, kernel
 
 #: A gain below this is rounding error.
 NOTHING = 1e-9

@@ -6,12 +6,12 @@ Each component of the attracting edges is solved alone, so its result depends on
 import numpy as np
 import polars as pl
 
-from graphres.arrays import Floats, Ints, first_of, kernel, stable_order
 from graphres.clustering.components import components
-from graphres.clustering.constraints import Constraints
 from graphres.clustering.contraction import contract
 from graphres.clustering.moves import move_nodes
-from graphres.workers import threaded
+from graphres.core.arrays import Floats, Ints, first_of, kernel, stable_order
+from graphres.core.constraints import Constraints
+from graphres.core.workers import threaded
 
 #: Contraction and local search take turns at most this often.
 ROUNDS = 8

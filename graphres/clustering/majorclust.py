@@ -4,9 +4,9 @@ from itertools import product
 
 import numpy as np
 
-from graphres.arrays import Floats, Ints, first_of, kernel
 from graphres.clustering.components import components
 from graphres.clustering.neighbours import ranks
+from graphres.core.arrays import Floats, Ints, first_of, kernel
 
 #: The alternatives: the k of the mutual k-nn graph, and the threshold as a multiple of the odds that were asked for.
 #: At even odds the second is the paper's 0.725. Expected density favours fragments, so a smaller k does harm.

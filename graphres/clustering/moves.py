@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from graphres.arrays import Floats, Ints, kernel
 from graphres.clustering.contraction import NOTHING
+from graphres.core.arrays import Floats, Ints, kernel
 
 SWEEPS = 20
 

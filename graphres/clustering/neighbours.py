@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from graphres.arrays import Bools, Floats, Ints
+from graphres.core.arrays import Bools, Floats, Ints
 
 
 def ranks(size: int, left: Ints, right: Ints, weight: Floats) -> tuple[Ints, Ints]:

@@ -4,15 +4,15 @@ from collections.abc import Collection
 
 import numpy as np
 
-from graphres.arrays import Bools, Ints, Plain
-from graphres.clustering.constraints import Constraints
+from graphres.core.arrays import Bools, Ints, Plain
+from graphres.core.constraints import Constraints
+from graphres.core.references import Labels
 from graphres.ensemble import leader, prior, reliability, stacking
 from graphres.ensemble.examples import FEWEST_BLOCKS, examples, folds, units
 from graphres.ensemble.features import Features
 from graphres.ensemble.graph import Predictor
 from graphres.ensemble.groups import Groups, alike
 from graphres.ensemble.trusting import bcubed, overall, overlaps
-from graphres.references import Labels
 
 #: Nothing is learned from fewer labelled entities with a labelled match, or labelled pairs, than this.
 FEWEST = 12

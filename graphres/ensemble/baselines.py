@@ -3,13 +3,13 @@ and Tsaparas. A pair's probability is the share of the vote that joins it, which
 
 import numpy as np
 
-from graphres import learners
-from graphres.arrays import Floats, Ints, Plain, kernel
-from graphres.ensemble.estimators import linear
+from graphres.core.arrays import Floats, Ints, Plain, kernel
+from graphres.core.references import Labels
 from graphres.ensemble.examples import examples
-from graphres.ensemble.graph import Graph, Predictor, in_chunks
+from graphres.ensemble.graph import Predictor, ScoredGraph, in_chunks
 from graphres.ensemble.groups import Groups, alike
-from graphres.references import Labels
+from graphres.learning import classifiers
+from graphres.learning.estimators import linear
 
 METHODS = ("majority-vote", "weighted-vote", "best-clustering", "balls", "agglomerative")
 MAJORITY, WEIGHTED, BEST, BALLS, AGGLOMERATIVE = METHODS
@@ -29,10 +29,10 @@ def fit(groups: Groups, labels: Labels, method: str) -> Plain:
 
 def predictor(groups: Groups, model: Plain) -> Predictor:
     vote = linear(model["shares"], 0)
-    return in_chunks(lambda left, right: learners.log_odds(vote, groups.joined(left, right)).clip(0, 1))
+    return in_chunks(lambda left, right: classifiers.log_odds(vote, groups.joined(left, right)).clip(0, 1))
 
 
-def cluster(groups: Groups, graph: Graph, model: Plain, threshold: float) -> Ints:
+def cluster(groups: Groups, graph: ScoredGraph, model: Plain, threshold: float) -> Ints:
     method, left, right = model["method"], graph.pairs.left, graph.pairs.right
     if method == AGGLOMERATIVE:
         return graph.correlated(threshold, average=True)
@@ -79,7 +79,7 @@ def _least_disagreeing(groups: Groups) -> int:
     return int(np.argmin(len(columns) * own - 2 * shared))
 
 
-def _balls(graph: Graph, threshold: float) -> Ints:
+def _balls(graph: ScoredGraph, threshold: float) -> Ints:
     near = graph.pairs.matrix(graph.probability, len(graph.sizes))
     closeness = graph.pairs.matrix(graph.probability * graph.pairs.stands, len(graph.sizes)) @ graph.sizes
     order = np.argsort(-closeness.round(6), kind="stable")

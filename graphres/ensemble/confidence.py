@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from graphres.arrays import Bools, Floats, Ints, first_of
 from graphres.clustering.components import components
-from graphres.clustering.constraints import Constraints
-from graphres.ensemble.graph import Graph
+from graphres.core.arrays import Bools, Floats, Ints, first_of
+from graphres.core.constraints import Constraints
+from graphres.ensemble.graph import ScoredGraph
 
 #: Logistic weights of the `signs` of a member and of a lone reference, by where the pairs' probabilities come from.
 #: `scripts/calibration.py --fit` prints them.
@@ -16,7 +16,7 @@ WEIGHTS = {
 }
 
 
-def confidence(graph: Graph, clusters: Ints, source: str) -> Floats:
+def confidence(graph: ScoredGraph, clusters: Ints, source: str) -> Floats:
     """For each node. It is 1 where must-links alone tie it to most of its entity."""
     members, rules = np.bincount(clusters, graph.sizes)[clusters], graph.constraints
     weights = np.array(WEIGHTS[source], np.float64)[(members == 1).astype(np.int8)]
@@ -26,7 +26,7 @@ def confidence(graph: Graph, clusters: Ints, source: str) -> Floats:
     return np.where(settled, 1.0, chance)
 
 
-def signs(graph: Graph, clusters: Ints) -> Floats:
+def signs(graph: ScoredGraph, clusters: Ints) -> Floats:
     """(nodes, 5): one; the log odds of a node's mean pair in its entity, and of the entity's mean pair; the entity's
     log size; and the log odds against the node's best pair outside."""
     pairs, size, chance = graph.pairs, len(clusters), graph.probability

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphres import learners
-from graphres.arrays import Floats, Ints, Plain
-from graphres.ensemble.estimators import Fit, linear
+from graphres.core.arrays import Floats, Ints, Plain
+from graphres.core.references import Labels
 from graphres.ensemble.groups import Groups, alike
-from graphres.references import Labels
+from graphres.learning import classifiers
+from graphres.learning.estimators import Fit, linear
 
 #: The number of clusters in the VCS, and the fanout of the edge's ends.
 CONTEXTS = ("clusters", "fanout")
@@ -34,8 +34,8 @@ class Context:
 
     @classmethod
     def estimated(cls, groups: Groups, regressions: Plain) -> "Context":
-        clusters = learners.log_odds(regressions["clusters"], groups.cluster_counts)
-        return cls.given(groups, clusters, learners.log_odds(regressions["fanout"], groups.fanouts))
+        clusters = classifiers.log_odds(regressions["clusters"], groups.cluster_counts)
+        return cls.given(groups, clusters, classifiers.log_odds(regressions["fanout"], groups.fanouts))
 
     def of_pairs(self, left: Ints, right: Ints) -> tuple[Floats, Floats]:
         """f1 and f2, each (pairs, systems)."""

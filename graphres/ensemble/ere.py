@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphres import learners
-from graphres.arrays import Bools, Floats, Ints, Plain
+from graphres.core.arrays import Bools, Floats, Ints, Plain
+from graphres.core.references import Labels
 from graphres.ensemble.context import Context, regress
-from graphres.ensemble.estimators import CLASSIFIERS, REGRESSORS, Fit, small_trees
-from graphres.ensemble.examples import Examples, examples, folds
+from graphres.ensemble.examples import LabelledPairs, examples, folds
 from graphres.ensemble.graph import Predictor, in_chunks
 from graphres.ensemble.groups import Groups
-from graphres.references import Labels
+from graphres.learning import classifiers
+from graphres.learning.estimators import CLASSIFIERS, REGRESSORS, Fit, small_trees
 
 STAND, EXTENDED, WEIGHTED = METHODS = ("stand-ere", "extended-ere", "weighted-ere")
 #: The weight of the number of clusters in equation 1, which is chosen by cross-validation. The paper uses these.
@@ -47,7 +47,7 @@ class Edges:
 
     def correctness(self, models: list[Plain], alpha: float) -> Floats:
         """Each system's probability of being right, by its own model."""
-        each = [learners.probability(model, self.of_system(system, alpha)) for system, model in enumerate(models)]
+        each = [classifiers.probability(model, self.of_system(system, alpha)) for system, model in enumerate(models)]
         return np.column_stack(each)
 
 
@@ -60,7 +60,7 @@ def fit(groups: Groups, labels: Labels, method: str, regressor: str, classifier:
     pairs = groups.vcs_pairs
     known = examples(groups, pairs, labels).thinned(MOST)
     left, right, same = pairs.left[known.at], pairs.right[known.at], known.same.astype(np.int8)
-    classify = CLASSIFIERS[classifier] if len(known) else learners.fit_logistic
+    classify = CLASSIFIERS[classifier] if len(known) else classifiers.fit_logistic
     if method == STAND:
         return {"meta": classify(groups.joined(left, right).astype(np.float32), same, known.weight)}
     regressions = regress(groups, labels, known.coverage, REGRESSORS[regressor])
@@ -85,7 +85,7 @@ def predictor(groups: Groups, model: Plain) -> Predictor:
         joined = groups.joined(left, right)
         x = joined if context is None else _meta_features(model, Edges(joined, *context.of_pairs(left, right)))
         is_edge = (groups.vcs[left] == groups.vcs[right]) | joined.any(axis=1)
-        return learners.probability(model["meta"], x) * is_edge
+        return classifiers.probability(model["meta"], x) * is_edge
 
     return in_chunks(predict)
 
@@ -103,11 +103,11 @@ def _meta_features(model: Plain, edges: Edges) -> Floats:
     return edges.merge_confidence(model["alpha"])
 
 
-def _loss(classify: Fit, x: Floats, known: Examples, fold: Ints) -> float:
+def _loss(classify: Fit, x: Floats, known: LabelledPairs, fold: Ints) -> float:
     """The squared error on held-out folds."""
     loss = 0.0
     for held in (fold == number for number in range(FOLDS)):
         if held.any() and not held.all():
             model = classify(x[~held], known.same[~held].astype(np.int8), known.weight[~held])
-            loss += known.weight[held] @ (learners.probability(model, x[held]) - known.same[held]) ** 2
+            loss += known.weight[held] @ (classifiers.probability(model, x[held]) - known.same[held]) ** 2
     return loss

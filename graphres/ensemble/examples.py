@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphres.arrays import Bools, Floats, Ints
+from graphres.core.arrays import Bools, Floats, Ints
+from graphres.core.references import Labels
 from graphres.ensemble.groups import Groups, alike, scrambled
 from graphres.ensemble.pairs import Pairs, reference_pairs
-from graphres.references import Labels
 
 #: A learner sees about this many examples at most.
 MOST = 60_000
@@ -18,7 +18,7 @@ FEWEST_BLOCKS = 8
 
 
 @dataclass(frozen=True)
-class Examples:
+class LabelledPairs:
     """A row for each pair of groups and each verdict that the labels give on it."""
 
     #: Positions in the pairs.
@@ -32,13 +32,13 @@ class Examples:
     def __len__(self) -> int:
         return len(self.at)
 
-    def where(self, keep: Bools | Ints) -> "Examples":
-        return Examples(self.at[keep], self.same[keep], self.weight[keep], self.coverage)
+    def where(self, keep: Bools | Ints) -> "LabelledPairs":
+        return LabelledPairs(self.at[keep], self.same[keep], self.weight[keep], self.coverage)
 
-    def weighted(self, weight: Floats) -> "Examples":
-        return Examples(self.at, self.same, weight, self.coverage)
+    def weighted(self, weight: Floats) -> "LabelledPairs":
+        return LabelledPairs(self.at, self.same, weight, self.coverage)
 
-    def thinned(self, most: int = MOST) -> "Examples":
+    def thinned(self, most: int = MOST) -> "LabelledPairs":
         """A systematic sample in proportion to weight, which keeps every heavy row. The mean weight becomes 1."""
         weight = self.weight
         if len(self) > most:
@@ -51,7 +51,7 @@ class Examples:
         return kept.weighted(kept.weight / kept.weight.mean()) if len(kept) else kept
 
 
-def examples(groups: Groups, pairs: Pairs, labels: Labels) -> Examples:
+def examples(groups: Groups, pairs: Pairs, labels: Labels) -> LabelledPairs:
     """An unlabelled reference may belong to a labelled entity, so it is no example of a non-match, unless the labels
     themselves show that next to none does."""
     from scipy import sparse
@@ -76,7 +76,7 @@ def examples(groups: Groups, pairs: Pairs, labels: Labels) -> Examples:
     np.add.at(others, at[found & ~labels.same], 1)
     weight = np.r_[matches, others]
     rows = np.flatnonzero(weight)
-    return Examples(rows % max(len(pairs), 1), rows < len(pairs), weight[rows], coverage)
+    return LabelledPairs(rows % max(len(pairs), 1), rows < len(pairs), weight[rows], coverage)
 
 
 def _sampling(groups: Groups, pairs: Pairs, matches: Floats, others: Floats, half: Floats) -> tuple[float, float]:

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from graphres.arrays import Floats, Ints
-from graphres.clustering.constraints import Constraints
 from graphres.clustering.correlation import correlate
 from graphres.clustering.majorclust import densest_clustering
-from graphres.errors import InputError
-from graphres.evidence import Evidence, Outcome
+from graphres.core.arrays import Floats, Ints
+from graphres.core.candidate_graph import CandidateGraph, Outcome
+from graphres.core.constraints import Constraints
+from graphres.core.errors import InputError
 
 #: The score of the logistic pair classifier, and what the name of a single retrieval model's system begins with.
 CLASSIFIER, ALONE = "weighted-experts", "by-"
 
 
-def decide(evidence: Evidence, method: str, constraints: Constraints, threshold: float = 0.5) -> Outcome:
+def decide(evidence: CandidateGraph, method: str, constraints: Constraints, threshold: float = 0.5) -> Outcome:
     left, right = evidence.left, evidence.right
     probability = _classified(evidence) if method == "weighted-experts" else _agreement(evidence)
     clusters = densest_clustering(evidence.blocks, left, right, probability, threshold)
@@ -22,7 +22,7 @@ def decide(evidence: Evidence, method: str, constraints: Constraints, threshold:
     return Outcome(entities, _confidence(entities, left, right, probability), probability)
 
 
-def _classified(evidence: Evidence) -> Floats:
+def _classified(evidence: CandidateGraph) -> Floats:
     if CLASSIFIER not in evidence.scorers:
         raise InputError(
             "weighted-experts needs the retrieval models' pair classifier. Resolve pages, or papers by an ambiguous "
@@ -31,7 +31,7 @@ def _classified(evidence: Evidence) -> Floats:
     return np.nan_to_num(evidence.scores[:, evidence.scorers.index(CLASSIFIER)])
 
 
-def _agreement(evidence: Evidence) -> Floats:
+def _agreement(evidence: CandidateGraph) -> Floats:
     """Ensemble cluster analysis: the share of the retrieval models whose own clusterings join a candidate."""
     alone = [place for place, name in enumerate(evidence.systems) if name.startswith(ALONE)]
     if not alone:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphres.arrays import Floats, Ints, kernel
+from graphres.core.arrays import Floats, Ints, kernel
 from graphres.ensemble.graph import Predictor
 from graphres.ensemble.groups import Groups
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from graphres.arrays import Bools, Floats, Ints, first_of
 from graphres.clustering.components import components
-from graphres.clustering.constraints import Constraints
 from graphres.clustering.correlation import correlate
+from graphres.core.arrays import Bools, Floats, Ints, first_of
+from graphres.core.constraints import Constraints
 from graphres.ensemble.groups import Groups, alike, scrambled
 from graphres.ensemble.pairs import Pairs, pair_up
 
@@ -18,7 +18,7 @@ CHUNK = 50_000
 
 
 @dataclass(frozen=True)
-class Graph:
+class ScoredGraph:
     #: Each reference's node.
     of: Ints
     #: Each node's group, and its number of references.
@@ -85,7 +85,7 @@ class Graph:
 
 def build(
     groups: Groups, predict: Predictor, constraints: Constraints, floor: float, *, whole_vcs: bool = False
-) -> Graph:
+) -> ScoredGraph:
     """A group whose own references match with a probability below `floor` is taken apart."""
     evidence, several = groups.evidence, np.flatnonzero(groups.sizes > 1)
     loose = np.zeros(len(groups), bool)
@@ -101,7 +101,7 @@ def build(
         columns = np.column_stack([groups.clusters, groups.vcs]) if whole_vcs else groups.clusters
         pairs = pair_up(columns[group], sizes, of[evidence.left], of[evidence.right])
     probability = predict(group[pairs.left], group[pairs.right])
-    return Graph(of, group, sizes, pairs, probability, constraints.renumbered(of))
+    return ScoredGraph(of, group, sizes, pairs, probability, constraints.renumbered(of))
 
 
 def _marks(constraints: Constraints, size: int) -> tuple[Ints, Ints]:

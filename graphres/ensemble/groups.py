@@ -10,10 +10,10 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from graphres.arrays import Bools, Floats, Ints, mixed, pair_codes
 from graphres.clustering.components import components
+from graphres.core.arrays import Bools, Floats, Ints, mixed, pair_codes
+from graphres.core.candidate_graph import CandidateGraph
 from graphres.ensemble.pairs import Pairs, find_codes, pair_up
-from graphres.evidence import Evidence
 
 
 def alike(*columns: Ints) -> tuple[Ints, Ints]:
@@ -31,7 +31,7 @@ def scrambled(values: Ints) -> Ints:
 class Groups:
     """`of` is each reference's group. The other arrays have a row for each group, in the order of first references."""
 
-    def __init__(self, evidence: Evidence) -> None:
+    def __init__(self, evidence: CandidateGraph) -> None:
         self.evidence = evidence
 
     @cached_property

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from graphres.arrays import Bools, Floats, Ints, first_of
-from graphres.clustering.constraints import Constraints
-from graphres.ensemble.graph import Graph
+from graphres.core.arrays import Bools, Floats, Ints, first_of
+from graphres.core.candidate_graph import CandidateGraph
+from graphres.core.constraints import Constraints
+from graphres.ensemble.graph import ScoredGraph
 from graphres.ensemble.groups import Groups
 from graphres.ensemble.pairs import Pairs
 from graphres.ensemble.trusting import overlaps
-from graphres.evidence import Evidence
 
 #: The score of a pair that has none, outside a cluster and inside one.
 UNSCORED = (0.02, 0.9)
@@ -16,7 +16,7 @@ UNSCORED = (0.02, 0.9)
 STRAY = 4
 
 
-def leader_of(evidence: Evidence) -> str | None:
+def leader_of(evidence: CandidateGraph) -> str | None:
     return next((name for name in evidence.calibrated if name in evidence.systems), None)
 
 
@@ -39,8 +39,8 @@ def coverage(clusters: Ints, entities: Ints) -> float:
 
 
 def follow(
-    evidence: Evidence, name: str, covered: float, constraints: Constraints, threshold: float
-) -> tuple[Graph, Ints]:
+    evidence: CandidateGraph, name: str, covered: float, constraints: Constraints, threshold: float
+) -> tuple[ScoredGraph, Ints]:
     """The graph of the stored candidates alone, and its clusters: at one half, the system's own.
 
     A pair that is not stored says nothing, because a large entity has few of its pairs stored.
@@ -49,7 +49,9 @@ def follow(
     joined = evidence.clusters[left, system] == evidence.clusters[right, system]
     each, ones = np.arange(len(evidence), dtype=np.int32), np.ones(len(left), np.float32)
     chance = sided(joined, evidence.scores[:, evidence.scorers.index(name)])
-    graph = Graph(each, each, np.ones_like(each), Pairs(left, right, ones, ones), chance, constraints, complete=False)
+    graph = ScoredGraph(
+        each, each, np.ones_like(each), Pairs(left, right, ones, ones), chance, constraints, complete=False
+    )
     strays = _strays(evidence.clusters[:, system], graph.known, covered)
     loose = strays[left] | strays[right]
     if threshold == 0.5:

@@ -1,4 +1,4 @@
-"""Train a method on the systems' opinions, and decide with it.
+"""Train a method on the systems' outputs, and decide with it.
 
 Each function takes `Groups(evidence)` in place of the evidence, to share the work that no label changes.
 """
@@ -8,16 +8,17 @@ from collections.abc import Collection
 
 import numpy as np
 
-from graphres.arrays import Ints, Plain
-from graphres.clustering.constraints import Constraints
-from graphres.ensemble import auto, baselines, ere, estimators, experts, leader, prior, trusting
+from graphres.core.arrays import Ints, Plain
+from graphres.core.candidate_graph import CandidateGraph, Outcome
+from graphres.core.constraints import Constraints
+from graphres.core.errors import InputError
+from graphres.core.references import Labels
+from graphres.ensemble import auto, baselines, ere, experts, leader, prior, trusting
 from graphres.ensemble.confidence import confidence
 from graphres.ensemble.context import CONTEXTS
-from graphres.ensemble.graph import Graph, Predictor, build
+from graphres.ensemble.graph import Predictor, ScoredGraph, build
 from graphres.ensemble.groups import Groups
-from graphres.errors import InputError
-from graphres.evidence import Evidence, Outcome
-from graphres.references import Labels
+from graphres.learning import estimators
 
 AUTO, EXPERTS = "auto", ("weighted-experts", "expert-clusters")
 METHODS = (AUTO, *baselines.METHODS, *ere.METHODS, *EXPERTS)
@@ -52,7 +53,7 @@ def canonical(name: str) -> str:
     raise InputError(f"There is no method {name!r}. Choose from {', '.join(METHODS)}.")
 
 
-def applicable(evidence: Evidence | Groups, labels: Labels) -> list[str]:
+def applicable(evidence: CandidateGraph | Groups, labels: Labels) -> list[str]:
     """The methods that can run on this input."""
     evidence = _grouped(evidence).evidence
     alone = any(name.startswith(experts.ALONE) for name in evidence.systems)
@@ -62,7 +63,7 @@ def applicable(evidence: Evidence | Groups, labels: Labels) -> list[str]:
 
 
 def train(
-    evidence: Evidence | Groups,
+    evidence: CandidateGraph | Groups,
     labels: Labels,
     method: str = AUTO,
     *,
@@ -95,7 +96,9 @@ def train(
     return model | {"method": method, "systems": systems, "trust": trusted}
 
 
-def decide(evidence: Evidence | Groups, model: Plain, constraints: Constraints, threshold: float = 0.5) -> Outcome:
+def decide(
+    evidence: CandidateGraph | Groups, model: Plain, constraints: Constraints, threshold: float = 0.5
+) -> Outcome:
     """A VCS's result depends on no other VCS, unless a must-link joins them."""
     groups = _grouped(evidence)
     evidence = groups.evidence
@@ -122,7 +125,7 @@ def describe(model: Plain) -> str:
     return method + (f", weighing the number of clusters {model['alpha']:g}" if method == ere.EXTENDED else "")
 
 
-def weigh(evidence: Evidence | Groups, model: Plain, left: int, right: int) -> tuple[float, dict[str, float]]:
+def weigh(evidence: CandidateGraph | Groups, model: Plain, left: int, right: int) -> tuple[float, dict[str, float]]:
     """The probability that any two references match, and the trust in each system in their context."""
     groups = _grouped(evidence).without(model.get("ignored", []))
     evidence, a, b = groups.evidence, groups.of[[min(left, right)]], groups.of[[max(left, right)]]
@@ -138,7 +141,7 @@ def weigh(evidence: Evidence | Groups, model: Plain, left: int, right: int) -> t
     return float(probability), dict(zip(model["systems"], map(float, trusted), strict=True))
 
 
-def clustered(groups: Groups, model: Plain, constraints: Constraints, threshold: float) -> tuple[Graph, Ints]:
+def clustered(groups: Groups, model: Plain, constraints: Constraints, threshold: float) -> tuple[ScoredGraph, Ints]:
     """The scored graph and each node's cluster, for any method but the experts'."""
     groups, method = groups.without(model.get("ignored", [])), model["method"]
     if method == AUTO and auto.follows(model):
@@ -156,7 +159,7 @@ def source(model: Plain) -> str:
     return "leader" if model["method"] == AUTO and model["prior"]["leader"] is not None else "vote"
 
 
-def _grouped(evidence: Evidence | Groups) -> Groups:
+def _grouped(evidence: CandidateGraph | Groups) -> Groups:
     return evidence if isinstance(evidence, Groups) else Groups(evidence)
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from graphres.arrays import Bools, Floats, Ints, distinct, kernel, mixed, pair_codes, pair_ends
+from graphres.core.arrays import Bools, Floats, Ints, distinct, kernel, mixed, pair_codes, pair_ends
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -4,13 +4,13 @@ from collections.abc import Collection
 
 import numpy as np
 
-from graphres import learners
-from graphres.arrays import Bools, Floats, Ints, Plain
-from graphres.clustering.constraints import Constraints
+from graphres.core.arrays import Bools, Floats, Ints, Plain
+from graphres.core.constraints import Constraints
 from graphres.ensemble import leader, reliability
-from graphres.ensemble.estimators import linear
 from graphres.ensemble.graph import Predictor, build, in_chunks
 from graphres.ensemble.groups import Groups
+from graphres.learning import classifiers
+from graphres.learning.estimators import linear
 
 #: The share of the vote at which a pair is as likely a match as not. Systems miss more matches than they invent.
 EVEN = 0.44
@@ -45,7 +45,7 @@ def predictor(groups: Groups, prior: Plain) -> Predictor:
     def predict(left: Ints, right: Ints) -> Floats:
         if prior["vote"] is None:
             return leader.probability(groups, prior["leader"], left, right)
-        odds = learners.log_odds(prior["vote"], groups.joined(left, right))
+        odds = classifiers.log_odds(prior["vote"], groups.joined(left, right))
         if prior["leader"] is not None:
             chance = leader.probability(groups, prior["leader"], left, right).clip(0.01, 0.99)
             odds += prior["lead"] * np.log(chance / (1 - chance))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphres.arrays import Bools, Floats, Ints
+from graphres.core.arrays import Bools, Floats, Ints
 from graphres.ensemble.groups import Groups, alike
 
 #: Systems this close, as a share of the distance between the farthest two, are one family...

@@ -5,20 +5,20 @@ from math import erf
 
 import numpy as np
 
-from graphres import learners
-from graphres.arrays import Floats, Ints, Plain
-from graphres.clustering.constraints import Constraints
-from graphres.ensemble.estimators import linear
-from graphres.ensemble.examples import Examples
+from graphres.core.arrays import Floats, Ints, Plain
+from graphres.core.constraints import Constraints
+from graphres.ensemble.examples import LabelledPairs
 from graphres.ensemble.features import Features
 from graphres.ensemble.graph import Predictor, build, in_chunks
 from graphres.ensemble.groups import Groups
+from graphres.learning import classifiers
+from graphres.learning.estimators import linear
 
 VOTE, LINEAR, TREES = "a learned vote", "logistic regression on context", "boosted trees on context"
 LEARNERS = {
-    VOTE: partial(learners.fit_logistic, C=1.0),
-    LINEAR: partial(learners.fit_logistic, C=0.1),
-    TREES: partial(learners.fit_trees, max_iter=60, learning_rate=0.15, max_features=0.3),
+    VOTE: partial(classifiers.fit_logistic, C=1.0),
+    LINEAR: partial(classifiers.fit_logistic, C=0.1),
+    TREES: partial(classifiers.fit_trees, max_iter=60, learning_rate=0.15, max_features=0.3),
 }
 #: A member that is not learned, and the log odds of its decisions.
 SYSTEM, SURE = "the best single system", 2.5
@@ -36,7 +36,7 @@ def predictor(features: Features, members: list[Plain]) -> Predictor:
         x, prior = features(left, right), features.prior(left, right)
         mean = (1 - sum(member["weight"] for member in members)) * prior
         for member in members:
-            mean += member["weight"] * learners.probability(member["model"], _seen(features, member["name"], x))
+            mean += member["weight"] * classifiers.probability(member["model"], _seen(features, member["name"], x))
         groups = features.groups
         proposed = groups.joined(left, right).any(axis=1) | ~np.isnan(groups.scores(left, right)).all(axis=1)
         return np.where(proposed, mean.clip(0, 1), prior)  # the learners have seen no other kind of pair
@@ -47,7 +47,7 @@ def predictor(features: Features, members: list[Plain]) -> Predictor:
 class Trial:
     """The learners, cross-validated. `unit` is each group's block or entity, or -1, and `fold` its fold."""
 
-    def __init__(self, features: Features, known: Examples, unit: Ints, fold: Ints) -> None:
+    def __init__(self, features: Features, known: LabelledPairs, unit: Ints, fold: Ints) -> None:
         self.features, self.groups, pairs = features, features.groups, features.groups.pairs
         self.left, self.right = pairs.left[known.at], pairs.right[known.at]
         # Between counting pairs, where the largest entity is all that matters, and counting references.
@@ -92,7 +92,7 @@ class Trial:
     def _lead(self, saved: Floats, rows: slice) -> float:
         return standard_errors(np.bincount(self.unit[rows], saved * self.known.weight[rows]))
 
-    def _fit(self, known: Examples, names: list[str]) -> Plain:
+    def _fit(self, known: LabelledPairs, names: list[str]) -> Plain:
         pairs, order = self.groups.pairs, np.argsort(known.at, kind="stable")
         known = known.where(order)
         x, y = self.features(pairs.left[known.at], pairs.right[known.at]), known.same.astype(np.int8)
@@ -104,11 +104,11 @@ class Trial:
         for number, models in enumerate(self.models):
             held = x[fold == number]
             for name in names:
-                found[name][fold == number] = learners.probability(models[name], _seen(self.features, name, held))
+                found[name][fold == number] = classifiers.probability(models[name], _seen(self.features, name, held))
         return found
 
 
-def wrong(groups: Groups, known: Examples, entities: Ints) -> Ints:
+def wrong(groups: Groups, known: LabelledPairs, entities: Ints) -> Ints:
     """The examples that a clustering of the references gets wrong. A group's ends are its first and last reference."""
     left, right = groups.pairs.left[known.at], groups.pairs.right[known.at]
     return (entities[groups.firsts[left]] == entities[groups.lasts[right]]) != known.same

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from graphres.arrays import Floats, Ints, first_of
+from graphres.core.arrays import Floats, Ints, first_of
+from graphres.core.references import Labels
 from graphres.ensemble.groups import Groups
-from graphres.references import Labels
 
 #: With fewer labelled references that have a labelled match, the consensus is the better yardstick.
 ENOUGH = 50

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from graphres.arrays import Bools, Floats, Ints
+from graphres.core.arrays import Bools, Floats, Ints
 from graphres.evaluation.truth import Truth
 
 #: Steps of the precision-recall curve, and bins of the calibration plot.

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from graphres.arrays import Floats
+from graphres.core.arrays import Floats
 from graphres.evaluation.metrics import MEASURES, Scores, figures
 
 SIGNIFICANCE = 0.05

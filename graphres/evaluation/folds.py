@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from graphres.arrays import Ints, first_of, numbered, text_hashes
-from graphres.errors import InputError
-from graphres.references import Labels, References
+from graphres.core.arrays import Ints, first_of, numbered, text_hashes
+from graphres.core.errors import InputError
+from graphres.core.references import Labels, References
 
 SPLITS = ("block", "entity")
 FOLDS = 5

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from graphres.arrays import Floats, Ints, numbered
+from graphres.core.arrays import Floats, Ints, numbered
 from graphres.evaluation.truth import Truth
 
 MEASURES = {"pairwise": "Pairwise", "bcubed": "B-cubed", "purity": "Purity"}

@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from graphres.arrays import Floats, Ints, numbered
+from graphres.core.arrays import Floats, Ints, numbered
+from graphres.core.progress import say
 from graphres.evaluation.metrics import ALPHA, CLAIMED, COUNT, DUE, HITS, Scores, figures, summed, tally
 from graphres.evaluation.truth import Truth, cut
-from graphres.progress import say
 
 #: The parts named of a mistake, and the ids named of a part.
 PARTS, IDS = 4, 3
 
 
 @dataclass(frozen=True)
-class Part:
+class Subset:
     """The references that a cluster and a true entity share."""
 
     name: str
@@ -33,7 +33,7 @@ class Mistake:
     wrong_pairs: int
     part_count: int
     #: The largest.
-    parts: list[Part]
+    parts: list[Subset]
 
 
 @dataclass(frozen=True)
@@ -129,6 +129,6 @@ def _worst(table: pl.DataFrame, whole: str, part: str, count: int) -> list[Mista
         rows = groups[number,]
         parts = rows.group_by(part).agg(pl.col(f"{part}_name").first(), pl.len(), pl.col("id").head(IDS))
         largest = parts.sort("len", part, descending=[True, False]).head(PARTS).drop(part)
-        shown = [Part(*row) for row in largest.rows()]
+        shown = [Subset(*row) for row in largest.rows()]
         mistakes.append(Mistake(rows[f"{whole}_name"][0], rows["id"].n_unique(), int(pairs), len(parts), shown))
     return mistakes

@@ -12,22 +12,22 @@ from functools import cached_property, partial
 import numpy as np
 import polars as pl
 
-from graphres import progress
-from graphres.arrays import Bools, Floats, Ints
 from graphres.clustering.components import components
+from graphres.core import progress
+from graphres.core.arrays import Bools, Floats, Ints
+from graphres.core.errors import InputError
+from graphres.core.references import Labels
 from graphres.ensemble import methods
 from graphres.ensemble.groups import Groups
-from graphres.errors import InputError
 from graphres.evaluation.comparison import METHOD, SYSTEM, VARIANT, Entry
 from graphres.evaluation.folds import Folds
 from graphres.evaluation.metrics import summed, tally
 from graphres.evaluation.truth import Truth
-from graphres.graph.memory import evidence_of
-from graphres.pipeline import deciding
-from graphres.pipeline.proposing import propose, task_for
-from graphres.pipeline.resolving import Request
-from graphres.pipeline.rules import block_numbers, hard_rules, total
-from graphres.references import Labels
+from graphres.stages import deciding
+from graphres.stages.proposing import propose, task_for
+from graphres.stages.resolving import Request
+from graphres.stages.rules import block_numbers, hard_rules, total
+from graphres.store.memory import evidence_of
 
 WITH_CONTEXT = ("extended-ere", "weighted-ere")
 EXPERTS = "weighted-experts"
@@ -74,12 +74,12 @@ class Plan:
 def cross_validate(request: Request, folds: Folds, plan: Plan) -> list[Entry]:
     bench = _Bench(request, folds)
     results: dict[tuple[str, str, str | None], list[Floats]] = defaultdict(list)
-    shared = None if request.systems else _Opinions(bench, Labels.none(len(request.references)))
+    shared = None if request.systems else _Outputs(bench, Labels.none(len(request.references)))
     for fold in range(folds.count):
         held = folds.fold == fold
         labels = Labels(np.where(held, -1, request.labels.entities).astype(np.int32))
         with progress.stage(f"Fold {fold + 1} of {folds.count}") as stage, progress.journal(quiet=True):
-            for key, found in (shared or _Opinions(bench, labels)).clusterings(labels, held, plan):
+            for key, found in (shared or _Outputs(bench, labels)).clusterings(labels, held, plan):
                 results[key].append(bench.sums(found, held))
             stage.summary = f"{held.sum():,} references held out"
     if lacking := [name for (name, _, _), sums in results.items() if len(sums) < folds.count]:
@@ -116,14 +116,14 @@ class _Bench:
         return found
 
 
-class _Opinions:
-    """The base systems' opinions, having learned from these labels."""
+class _Outputs:
+    """The base systems' outputs, having learned from these labels."""
 
     def __init__(self, bench: _Bench, labels: Labels) -> None:
         self.bench, request = bench, bench.request
         self.proposed = propose(replace(bench.task, labels=labels), request.systems, request.earlier)
-        self.opinions = self.proposed.opinions
-        if not self.opinions.systems:
+        self.outputs = self.proposed.outputs
+        if not self.outputs.systems:
             raise InputError("There is nothing to compare: no column is evidence, and no --system was given.")
         self._groups: dict[bytes, Groups] = {}
 
@@ -131,9 +131,9 @@ class _Opinions:
         self, labels: Labels, held: Bools, plan: Plan
     ) -> Iterator[tuple[tuple[str, str, str | None], Ints]]:
         bench = self.bench
-        for name, clusters in zip(self.opinions.systems, self.opinions.clusters.T, strict=True):
+        for name, clusters in zip(self.outputs.systems, self.outputs.clusters.T, strict=True):
             yield (name, SYSTEM, None), clusters
-        sample = deciding.training_sample(self.opinions, bench.blocks, labels)
+        sample = deciding.training_sample(self.outputs, bench.blocks, labels)
         part = np.flatnonzero(np.isin(self.pieces, self.pieces[held]))
         taught, tested = self.groups(sample), self.groups(part)
         known, rules = labels.take(sample), bench.task.rules.take(sample, bench.size)
@@ -150,15 +150,15 @@ class _Opinions:
     @cached_property
     def pieces(self) -> Ints:
         """Parts that can be decided apart. Only those with a held-out reference need deciding."""
-        opinions, rules = self.opinions, self.bench.rules
-        return components(len(opinions), np.r_[opinions.left, rules.left], np.r_[opinions.right, rules.right])
+        outputs, rules = self.outputs, self.bench.rules
+        return components(len(outputs), np.r_[outputs.left, rules.left], np.r_[outputs.right, rules.right])
 
     def groups(self, positions: Ints) -> Groups:
         """The last two are kept, since training and deciding often meet the same references in every fold."""
         key = positions.tobytes()
         found = self._groups.pop(key, None)
         if found is None:
-            found = Groups(evidence_of(self.opinions.take(positions), self.bench.blocks[positions]))
+            found = Groups(evidence_of(self.outputs.take(positions), self.bench.blocks[positions]))
         self._groups = dict([*list(self._groups.items())[-1:], (key, found)])
         return found
 
@@ -167,8 +167,8 @@ class _Opinions:
         bench, proposed = self.bench, self.proposed
         part = np.flatnonzero(np.isin(bench.blocks, bench.blocks[held]))
         task = task_for(bench.task.references.take(part), replace(bench.task.settings, method=EXPERTS))
-        opinions = propose(task, bench.request.systems, None, proposed.learned, proposed.statistics).opinions
-        evidence = evidence_of(opinions, bench.blocks[part])
+        outputs = propose(task, bench.request.systems, None, proposed.learned, proposed.statistics).outputs
+        evidence = evidence_of(outputs, bench.blocks[part])
         model = methods.train(evidence, task.labels, EXPERTS)
         outcome = methods.decide(evidence, model, bench.rules.take(part, bench.size), task.settings.threshold)
         return bench.whole(part, outcome.entities)

@@ -8,17 +8,17 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from graphres.arrays import Bools, Ints, distinct, numbered
-from graphres.errors import InputError
+from graphres.core.arrays import Bools, Ints, distinct, numbered
+from graphres.core.errors import InputError
+from graphres.core.progress import say
+from graphres.core.references import References
+from graphres.core.settings import Settings
 from graphres.inputs import lookup
 from graphres.inputs.headers import find, listed
 from graphres.inputs.keys import qualify
 from graphres.inputs.references import read_references
 from graphres.inputs.systems import CLUSTER_COLUMNS, as_proposal
 from graphres.inputs.values import as_list, trimmed
-from graphres.progress import say
-from graphres.references import References
-from graphres.settings import Settings
 
 
 @dataclass(frozen=True)

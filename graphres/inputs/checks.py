@@ -5,9 +5,9 @@ from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
-from graphres.errors import InputError
+from graphres.core.errors import InputError
+from graphres.core.settings import Settings
 from graphres.inputs.headers import find, listed
-from graphres.settings import Settings
 
 ONE_COLUMN = ("id", "block", "source", "mentions", "newest")
 MANY_COLUMNS = ("ignore", "must_match", "must_differ")

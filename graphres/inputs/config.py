@@ -10,11 +10,11 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin
 
-from graphres.errors import InputError
+from graphres.core.errors import InputError
+from graphres.core.settings import Settings
 from graphres.inputs.headers import folded, listed
 from graphres.inputs.text import read_utf8
-from graphres.outputs import whole_file
-from graphres.settings import Settings
+from graphres.inputs.writers import whole_file
 
 EXPECTED = {
     str: "text in quotes",

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import polars as pl
 
-from graphres.errors import InputError
+from graphres.core.errors import InputError
 from graphres.inputs import headers, limits
 from graphres.inputs.text import read_utf8
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import polars as pl
 
-from graphres.errors import InputError
-from graphres.progress import say
+from graphres.core.errors import InputError
+from graphres.core.progress import say
 
 SUFFIXES = (".html", ".htm", ".txt")
 

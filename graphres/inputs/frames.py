@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from graphres.errors import InputError
+from graphres.core.errors import InputError
 from graphres.inputs import headers, limits
 from graphres.inputs.records import text_column
 from graphres.inputs.values import LIST

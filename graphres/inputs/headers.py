@@ -8,8 +8,8 @@ from statistics import median_low
 
 import polars as pl
 
-from graphres import progress
-from graphres.errors import InputError
+from graphres.core import progress
+from graphres.core.errors import InputError
 
 #: The header is among this many rows from the top, empty ones not counted.
 TOP_ROWS = 30

@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from graphres.arrays import Ints, mixed, text_hashes
-from graphres.errors import InputError
+from graphres.core.arrays import Ints, mixed, text_hashes
+from graphres.core.errors import InputError
 from graphres.inputs.headers import folded
 from graphres.inputs.values import LIST, trimmed
 

@@ -3,15 +3,15 @@
 import numpy as np
 import polars as pl
 
-from graphres.arrays import distinct, numbered, pair_codes, pair_ends
 from graphres.clustering.components import components
-from graphres.errors import InputError
+from graphres.core.arrays import distinct, numbered, pair_codes, pair_ends
+from graphres.core.errors import InputError
+from graphres.core.references import Labels, References
 from graphres.inputs import lookup
 from graphres.inputs.headers import find, listed
 from graphres.inputs.keys import refuse_repeats
 from graphres.inputs.systems import CLUSTER_COLUMNS
 from graphres.inputs.tables import Source, origin_of, read_table
-from graphres.references import Labels, References
 
 VERDICT_COLUMNS = ("same", "match", "is_match", "label", "clerical_match_score")
 

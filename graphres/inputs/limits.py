@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from graphres.errors import InputError
+from graphres.core.errors import InputError
 
 MIB = 2**20
 CELL_BYTES = 16 * MIB

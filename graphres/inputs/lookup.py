@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from graphres.arrays import Ints
-from graphres.errors import InputError
+from graphres.core.arrays import Ints
+from graphres.core.errors import InputError
+from graphres.core.references import References
 from graphres.inputs.checks import source_name
 from graphres.inputs.headers import find, listed
 from graphres.inputs.keys import given_ids, qualify
 from graphres.inputs.values import trimmed
-from graphres.references import References
 
 #: Splink's, Zingg's (new and old), dedupe's and our own.
 SOURCE_COLUMNS = ("source_dataset", "z_zsource", "z_source", "source_file", "source")

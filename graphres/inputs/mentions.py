@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from graphres.errors import InputError
-from graphres.progress import say
-from graphres.references import References
-from graphres.settings import Settings
-from graphres.similarity.documents.columns import MENTION, MENTION_ORCID, is_personal
-from graphres.similarity.documents.names import ORCID, as_lists, parse_name
+from graphres.core.errors import InputError
+from graphres.core.progress import say
+from graphres.core.references import References
+from graphres.core.settings import Settings
+from graphres.inputs.document_columns import MENTION, MENTION_ORCID, is_personal
+from graphres.inputs.names import ORCID, as_lists, parse_name
 
 
 def expand(references: References, settings: Settings) -> References:

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import polars as pl
 
-from graphres.errors import InputError
+from graphres.core.errors import InputError
 from graphres.inputs.checks import source_name
 from graphres.inputs.headers import find, folded, unused
 from graphres.inputs.tables import Source, origin_of, path_of, read_table
 
 
 @dataclass(frozen=True)
-class Part:
+class InputPart:
     table: pl.DataFrame
     #: What messages call it.
     origin: str
@@ -23,10 +23,10 @@ class Part:
     files: pl.Series | None = None
 
 
-def read_parts(sources: Sequence[Source]) -> list[Part]:
+def read_parts(sources: Sequence[Source]) -> list[InputPart]:
     if not sources:
         raise InputError("No references were given.")
-    parts: list[Part] = []
+    parts: list[InputPart] = []
     spellings: dict[str, None] = {}
     for source, name in zip(sources, _names(sources), strict=True):
         part = _read(source, name)
@@ -35,30 +35,30 @@ def read_parts(sources: Sequence[Source]) -> list[Part]:
     return parts
 
 
-def columns_of(parts: Sequence[Part]) -> list[str]:
+def columns_of(parts: Sequence[InputPart]) -> list[str]:
     return list(dict.fromkeys(name for part in parts for name in part.table.columns))
 
 
-def new_source_column(parts: Sequence[Part]) -> str:
+def new_source_column(parts: Sequence[InputPart]) -> str:
     taken = set(map(folded, columns_of(parts)))
     return unused("source_file" if "source" in taken else "source", taken)
 
 
-def with_source(part: Part, column: str) -> Part:
+def with_source(part: InputPart, column: str) -> InputPart:
     """The part with its own name in this column, unless it has the column."""
     if find(part.table.columns, column):
         return part
     return replace(part, table=part.table.with_columns(pl.lit(part.name).alias(column)))
 
 
-def _read(source: Source, name: str) -> Part:
+def _read(source: Source, name: str) -> InputPart:
     path = path_of(source)
     if path is None or not path.is_dir():
-        return Part(read_table(source), origin_of(source), name)
+        return InputPart(read_table(source), origin_of(source), name)
     from graphres.inputs.documents import read_folder
 
     pages = read_folder(path)
-    return Part(pages.drop("file"), str(path), name, pages["file"])
+    return InputPart(pages.drop("file"), str(path), name, pages["file"])
 
 
 def _respelled(table: pl.DataFrame, earlier: list[str]) -> pl.DataFrame:

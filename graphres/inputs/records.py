@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from graphres.errors import InputError
+from graphres.core.errors import InputError
 from graphres.inputs import limits
 from graphres.inputs.headers import named
 from graphres.inputs.text import read_utf8

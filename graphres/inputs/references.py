@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import polars as pl
 
-from graphres.arrays import Ints
-from graphres.errors import InputError
+from graphres.core.arrays import Ints
+from graphres.core.errors import InputError
+from graphres.core.references import References
+from graphres.core.settings import Settings
 from graphres.inputs import keys
 from graphres.inputs.checks import checked, named_columns
 from graphres.inputs.headers import find, folded, listed
-from graphres.inputs.parts import Part, columns_of, new_source_column, read_parts, with_source
+from graphres.inputs.parts import InputPart, columns_of, new_source_column, read_parts, with_source
 from graphres.inputs.tables import Source
 from graphres.inputs.values import stacked, trimmed
-from graphres.references import References
-from graphres.settings import Settings
 
 __all__ = ["checked", "read_input", "read_references"]
 
@@ -66,11 +66,11 @@ def read_input(
     return expand(references, settings), settings
 
 
-def _origin(parts: list[Part]) -> str:
+def _origin(parts: list[InputPart]) -> str:
     return ", ".join(part.origin for part in parts)
 
 
-def _fitted(parts: list[Part], settings: Settings, qualified: bool | None) -> tuple[list[Part], Settings]:
+def _fitted(parts: list[InputPart], settings: Settings, qualified: bool | None) -> tuple[list[InputPart], Settings]:
     """The parts with a source for each row where one is needed, and the settings spelled as their columns are."""
     if settings.block is None and any(part.files is not None for part in parts):
         settings = replace(settings, block="name")
@@ -97,7 +97,7 @@ def _fitted(parts: list[Part], settings: Settings, qualified: bool | None) -> tu
     return parts, settings
 
 
-def _ids(part: Part, settings: Settings) -> pl.Series:
+def _ids(part: InputPart, settings: Settings) -> pl.Series:
     column = find(part.table.columns, settings.id or "id", "id")
     if column is not None:
         return keys.given_ids(part.table[column], part.origin)
@@ -107,7 +107,7 @@ def _ids(part: Part, settings: Settings) -> pl.Series:
 
 
 def _keys(
-    ids: pl.Series, sources: pl.Series | None, qualified: bool | None, parts: list[Part]
+    ids: pl.Series, sources: pl.Series | None, qualified: bool | None, parts: list[InputPart]
 ) -> tuple[pl.Series, Ints, bool]:
     """The keys in order, the row of each, and whether they had to be SOURCE:ID."""
     names = keys.qualify(sources, ids) if qualified and sources is not None else ids
@@ -125,7 +125,7 @@ def _keys(
     )
 
 
-def _place(parts: list[Part], row: int) -> str:
+def _place(parts: list[InputPart], row: int) -> str:
     for part in parts:
         if row < part.table.height:
             break
@@ -138,7 +138,7 @@ def _blocks(column: pl.Series) -> pl.Series:
     return trimmed(column).str.replace_all(r"\s{2,}|[^\S ]", " ").str.normalize("NFC")
 
 
-def _documents(parts: list[Part], table: pl.DataFrame, settings: Settings) -> tuple[pl.DataFrame | None, set[str]]:
+def _documents(parts: list[InputPart], table: pl.DataFrame, settings: Settings) -> tuple[pl.DataFrame | None, set[str]]:
     """The documents in input order, if there are any, and the columns that held their bodies."""
     # A column that the settings give another role stays a field, and so does `text` where there are no namesakes.
     free = [name for name in table.columns if name not in named_columns(settings) and table[name].dtype == pl.String]

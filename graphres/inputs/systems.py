@@ -3,16 +3,16 @@
 import numpy as np
 import polars as pl
 
-from graphres.arrays import pair_codes, pair_ends
 from graphres.clustering.components import components
-from graphres.errors import InputError
+from graphres.core.arrays import pair_codes, pair_ends
+from graphres.core.errors import InputError
+from graphres.core.protocol import Proposal
+from graphres.core.references import References
 from graphres.inputs import lookup
 from graphres.inputs.headers import find, listed
 from graphres.inputs.keys import qualify, refuse_repeats
 from graphres.inputs.tables import Source, origin_of, read_table
 from graphres.inputs.values import trimmed
-from graphres.references import References
-from graphres.systems.protocol import Proposal
 
 #: Zingg's, dedupe's and Splink's come first, because their files also carry the input's columns.
 TOOL_COLUMNS = ("z_cluster", "zingg_id", "cluster_id")
@@ -58,18 +58,18 @@ def _as_pairs(groups: pl.DataFrame) -> pl.DataFrame:
 
 
 def _opinions(table: pl.DataFrame, origin: str) -> dict[str, pl.Series]:
-    opinions = {}
+    outputs = {}
     if column := find(table.columns, "match_probability", "probability"):
-        opinions["score"] = _numbers(table[column], origin)
-        opinions["same"] = opinions["score"].fill_null(1) >= LIKELY
+        outputs["score"] = _numbers(table[column], origin)
+        outputs["same"] = outputs["score"].fill_null(1) >= LIKELY
     elif column := find(table.columns, "match_weight"):
-        opinions["score"] = 1 / (1 + 2 ** -_numbers(table[column], origin))
-        opinions["same"] = opinions["score"].fill_null(1) >= LIKELY
+        outputs["score"] = 1 / (1 + 2 ** -_numbers(table[column], origin))
+        outputs["same"] = outputs["score"].fill_null(1) >= LIKELY
     elif column := find(table.columns, "score", "similarity", "confidence"):
-        opinions["score"] = _numbers(table[column], origin)
+        outputs["score"] = _numbers(table[column], origin)
     if column := find(table.columns, "same"):
-        opinions["same"] = lookup.verdicts(table[column], origin).fill_null(False)
-    return opinions
+        outputs["same"] = lookup.verdicts(table[column], origin).fill_null(False)
+    return outputs
 
 
 def _numbers(column: pl.Series, origin: str) -> pl.Series:

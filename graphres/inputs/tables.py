@@ -6,7 +6,7 @@ from typing import Any, Protocol, TypeAlias
 
 import polars as pl
 
-from graphres.errors import InputError
+from graphres.core.errors import InputError
 from graphres.inputs import frames, limits
 from graphres.inputs.delimited import read_delimited
 from graphres.inputs.records import read_json_lines

@@ -6,8 +6,8 @@ import io
 import zlib
 from pathlib import Path
 
-from graphres import progress
-from graphres.errors import InputError
+from graphres.core import progress
+from graphres.core.errors import InputError
 from graphres.inputs import limits
 
 #: In order of trust: the first that fits all the bytes is taken. UTF-16 and UTF-32 fit only with their BOM.

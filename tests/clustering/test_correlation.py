@@ -6,11 +6,11 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
-from graphres.arrays import first_of
 from graphres.clustering.components import components
-from graphres.clustering.constraints import Constraints
 from graphres.clustering.correlation import correlate, objective
 from graphres.clustering.neighbours import mutual_knn
+from graphres.core.arrays import first_of
+from graphres.core.constraints import Constraints
 
 
 def random_graph(rng, size, density=1.0):

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
-from opinions_made_up import evidence_of, f1, flawed, half_labelled, population, resolved
+from outputs_made_up import evidence_of, f1, flawed, half_labelled, population, resolved
 
-from graphres.arrays import first_of
-from graphres.clustering.constraints import Constraints
+from graphres.core.arrays import first_of
+from graphres.core.constraints import Constraints
+from graphres.core.references import Labels
 from graphres.ensemble import methods
 from graphres.ensemble.examples import examples
 from graphres.ensemble.groups import Groups
-from graphres.references import Labels
 
 TRUTH = population(600)
 GOOD = [flawed(TRUTH, seed, 0.03, 0.03) for seed in range(3)]

@@ -5,16 +5,16 @@ from functools import cache
 
 import numpy as np
 import pytest
-from opinions_made_up import evidence_of, f1, flawed, half_labelled, population, precision_recall, resolved
+from outputs_made_up import evidence_of, f1, flawed, half_labelled, population, precision_recall, resolved
 
-from graphres import plain
-from graphres.arrays import first_of
-from graphres.clustering.constraints import Constraints
+from graphres.core import plain
+from graphres.core.arrays import first_of
+from graphres.core.constraints import Constraints
+from graphres.core.errors import InputError
+from graphres.core.references import Labels
 from graphres.ensemble import methods
 from graphres.ensemble.groups import Groups
 from graphres.ensemble.pairs import BUDGET, pair_up
-from graphres.errors import InputError
-from graphres.references import Labels
 
 TRUTH = population(400)
 COLUMNS = [flawed(TRUTH, seed, drops, merges) for seed, (drops, merges) in enumerate([(0.3, 0), (0.2, 0.1), (0, 0.8)])]

@@ -2,17 +2,17 @@
 
 import numpy as np
 import pytest
-from opinions_made_up import evidence_of, flawed, half_labelled, population, resolved
+from outputs_made_up import evidence_of, flawed, half_labelled, population, resolved
 
-from graphres import learners
-from graphres.arrays import first_of
-from graphres.clustering.constraints import Constraints
+from graphres.core.arrays import first_of
+from graphres.core.constraints import Constraints
+from graphres.core.references import Labels
 from graphres.ensemble import methods
 from graphres.ensemble.context import Context, regress
 from graphres.ensemble.ere import Edges, adjusted
-from graphres.ensemble.estimators import REGRESSORS
 from graphres.ensemble.groups import Groups
-from graphres.references import Labels
+from graphres.learning import classifiers
+from graphres.learning.estimators import REGRESSORS
 
 TOY = evidence_of([[0, 0, 0, 1, 2, 2, 2], [0, 1, 1, 1, 2, 3, 4]])
 TRUTH = np.array([0, 1, 2, 2, 3, 3, 3])
@@ -62,7 +62,7 @@ def test_the_regressions_find_the_true_counts(regressor):
     groups = Groups(evidence_of([flawed(truth, 1, merges=0.5), truth]))
     fitted = regress(groups, Labels(truth), 1.0, REGRESSORS[regressor])
     for name, counts in (("clusters", groups.cluster_counts), ("fanout", groups.fanouts)):
-        np.testing.assert_allclose(learners.log_odds(fitted[name], counts), counts[:, 1], atol=0.1)
+        np.testing.assert_allclose(classifiers.log_odds(fitted[name], counts), counts[:, 1], atol=0.1)
 
 
 @pytest.mark.parametrize("method", ["auto", *methods.NEED_LABELS])

@@ -5,8 +5,9 @@ import pytest
 from typer.testing import CliRunner
 
 import graphres
-from graphres import InputError, progress
+from graphres import InputError
 from graphres.cli import app
+from graphres.core import progress
 
 TRUTH = "id,entity\na,1\nb,1\nc,2\nd,3\ne,3\nf,3\n"
 RESULT = "id,cluster,name\na,x,Ann\nb,x,Ann\nc,x,Ann\nd,y,Bo\ne,y,Bo\nf,z,Bo\n"

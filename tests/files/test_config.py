@@ -4,9 +4,9 @@ from dataclasses import fields
 
 import pytest
 
-from graphres.errors import InputError
+from graphres.core.errors import InputError
+from graphres.core.settings import Settings
 from graphres.inputs.config import read_settings, write_settings
-from graphres.settings import Settings
 
 
 def test_every_setting_is_read_back(tmp_path):

@@ -9,9 +9,9 @@ import zipfile
 import polars as pl
 import pytest
 
-from graphres.errors import InputError
+from graphres.core.errors import InputError
 from graphres.inputs.tables import read_table
-from graphres.outputs import check_output, check_table, whole_file, write_table
+from graphres.inputs.writers import check_output, check_table, whole_file, write_table
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and resource limits")
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graphres.errors import InputError
+from graphres.core.errors import InputError
+from graphres.core.settings import Settings
 from graphres.inputs.keys import order
 from graphres.inputs.references import checked, read_input, read_references
-from graphres.settings import Settings
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=40)
 

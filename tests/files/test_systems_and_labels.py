@@ -3,13 +3,13 @@
 import polars as pl
 import pytest
 
-from graphres.errors import InputError
+from graphres.core.errors import InputError
+from graphres.core.settings import Settings
 from graphres.evaluation.truth import memberships
 from graphres.inputs.labels import read_labels
 from graphres.inputs.references import read_references
 from graphres.inputs.systems import as_proposal, read_system
 from graphres.inputs.tables import read_table
-from graphres.settings import Settings
 
 PLAIN = read_references(pl.DataFrame({"id": list("abcde")}), Settings())
 #: crm:1, crm:2, shop:1, shop:3

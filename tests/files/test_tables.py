@@ -15,10 +15,10 @@ import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graphres.errors import InputError
+from graphres.core.errors import InputError
 from graphres.inputs import delimited
 from graphres.inputs.tables import read_table
-from graphres.outputs import write_table
+from graphres.inputs.writers import write_table
 
 HEADER = ["id", "name", "street", "price"]
 ROWS = [

@@ -5,9 +5,9 @@ import random
 import polars as pl
 import pytest
 
+from graphres.core.settings import Settings
 from graphres.inputs.references import read_references
-from graphres.pipeline.proposing import task_for
-from graphres.settings import Settings
+from graphres.stages.proposing import task_for
 
 NAMES = ["Ada Brill", "Ben Corfe", "Cy Dunmow", "Di Elvet", "Ed Farrant", "Flo Garside"]
 

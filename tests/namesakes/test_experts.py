@@ -3,11 +3,11 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from graphres.clustering.constraints import Constraints
 from graphres.clustering.majorclust import densest_clustering, expected_density, majorclust
+from graphres.core.candidate_graph import CandidateGraph
+from graphres.core.constraints import Constraints
+from graphres.core.errors import InputError
 from graphres.ensemble import experts
-from graphres.errors import InputError
-from graphres.evidence import Evidence
 
 #: Two cliques of four, and a bridge between them.
 LEFT, RIGHT = np.array(sorted([*combinations(range(4), 2), *combinations(range(4, 8), 2), (3, 4)]), np.int32).T
@@ -18,7 +18,7 @@ BLOCKS, CLIQUES = np.zeros(8, np.int32), np.repeat([0, 4], 4)
 def evidence(systems=(), clusters=(), scorers=()):
     columns = np.array(clusters, np.int32).reshape(-1, 8).T
     scores = np.tile(WEIGHT[:, None], len(scorers)).astype(np.float32)
-    return Evidence(systems, columns, columns, BLOCKS, BLOCKS, LEFT, RIGHT, scorers, (), scores)
+    return CandidateGraph(systems, columns, columns, BLOCKS, BLOCKS, LEFT, RIGHT, scorers, (), scores)
 
 
 def test_majorclust_does_not_cross_a_bridge():

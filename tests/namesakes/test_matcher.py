@@ -5,15 +5,15 @@ import polars as pl
 import pytest
 
 import graphres
-from graphres import plain
-from graphres.arrays import numbered, pair_codes
-from graphres.errors import InputError
-from graphres.pipeline.proposing import task_for
-from graphres.references import Labels
-from graphres.similarity.documents import cosines, topics
-from graphres.systems.namesakes import reader, training
-from graphres.systems.namesakes.choice import CHEN
-from graphres.systems.namesakes.matcher import Namesakes
+from graphres.core import plain
+from graphres.core.arrays import numbered, pair_codes
+from graphres.core.errors import InputError
+from graphres.core.references import Labels
+from graphres.namesakes import reader, training
+from graphres.namesakes.choice import CHEN
+from graphres.namesakes.matcher import Namesakes
+from graphres.namesakes.retrieval import cosines, topics
+from graphres.stages.proposing import task_for
 
 
 @pytest.fixture(params=["pages", "papers"])

@@ -4,9 +4,9 @@ import polars as pl
 import pytest
 
 import graphres
+from graphres.core.settings import Settings
 from graphres.inputs.mentions import deciding_columns
 from graphres.inputs.references import read_references
-from graphres.settings import Settings
 
 PAPERS = Path(__file__).parents[2] / "examples" / "papers.csv"
 ONE, TWO = "0000-0000-0001-0011", "0000-0000-0002-0022"

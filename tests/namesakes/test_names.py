@@ -1,14 +1,14 @@
 import polars as pl
 import pytest
 
+from graphres.core.settings import Settings
+from graphres.inputs.document_columns import paper_kinds
+from graphres.inputs.names import parse_name, split_list
 from graphres.inputs.references import read_references
-from graphres.settings import Settings
-from graphres.similarity.documents import regions
-from graphres.similarity.documents.columns import paper_kinds
-from graphres.similarity.documents.names import parse_name, split_list
-from graphres.similarity.documents.pages import Listing, read_page
-from graphres.similarity.documents.words import keys_of
-from graphres.systems.namesakes.detect import applies
+from graphres.namesakes.detect import applies
+from graphres.namesakes.retrieval import regions
+from graphres.namesakes.retrieval.pages import Listing, read_page
+from graphres.namesakes.retrieval.words import keys_of
 
 
 @pytest.mark.parametrize(

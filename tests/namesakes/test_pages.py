@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 import graphres
-from graphres import progress
+from graphres.core import progress
 from graphres.inputs.documents import read_folder
-from graphres.similarity.documents.pages import MOST_WORDS, Listing, read_page
-from graphres.similarity.documents.regions import NAME, Target
+from graphres.namesakes.retrieval.pages import MOST_WORDS, Listing, read_page
+from graphres.namesakes.retrieval.regions import NAME, Target
 
 PAGES = Path(__file__).parents[2] / "examples" / "pages"
 

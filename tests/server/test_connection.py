@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from graphres.errors import InputError
-from graphres.graph import connection
-from graphres.graph.connection import Address, connect, is_recent_enough, locate
+from graphres.core.errors import InputError
+from graphres.store import connection
+from graphres.store.connection import Address, connect, is_recent_enough, locate
 
 
 @pytest.fixture

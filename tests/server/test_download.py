@@ -4,8 +4,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from graphres.errors import GraphresError
-from graphres.graph.server import download, jars
+from graphres.core.errors import GraphresError
+from graphres.store.server import download, jars
 
 CONTENTS = {f"org/example/{name}-1.0.jar": name.encode() * 50_000 for name in ("ash", "birch", "cedar")}
 JARS = [jars.Jar(hashlib.sha256(content).hexdigest(), path) for path, content in CONTENTS.items()]

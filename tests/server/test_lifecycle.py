@@ -17,10 +17,10 @@ from neo4j.exceptions import DatabaseError
 from typer.testing import CliRunner
 
 from graphres.cli.db import app
-from graphres.errors import GraphresError, InputError
-from graphres.graph.connection import connect
-from graphres.graph.server import configuration, control
-from graphres.graph.server.home import Home
+from graphres.core.errors import GraphresError, InputError
+from graphres.store.connection import connect
+from graphres.store.server import configuration, control
+from graphres.store.server.home import Home
 
 DB = [sys.executable, "-c", "from graphres.cli.db import app; app()"]
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from graphres import folders
-from graphres.errors import InputError
-from graphres.graph.server import configuration, control, jars, java
-from graphres.graph.server.configuration import Memory
-from graphres.graph.server.home import Home
+from graphres.core import folders
+from graphres.core.errors import InputError
+from graphres.store.server import configuration, control, jars, java
+from graphres.store.server.configuration import Memory
+from graphres.store.server.home import Home
 
 ROOT = Path(__file__).parents[2]
 posix = pytest.mark.skipif(os.name != "posix", reason="needs a shell script")

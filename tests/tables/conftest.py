@@ -1,9 +1,9 @@
 import polars as pl
 import pytest
 
+from graphres.core.settings import Settings
 from graphres.inputs.references import read_references
-from graphres.pipeline.proposing import task_for
-from graphres.settings import Settings
+from graphres.stages.proposing import task_for
 
 
 @pytest.fixture(scope="session")

@@ -5,12 +5,12 @@ import pytest
 from made_up_tables.people import People
 from made_up_tables.tables import made_up
 
-from graphres.errors import InputError
-from graphres.similarity.tables import spelling
-from graphres.similarity.tables.kinds import kind_of
-from graphres.similarity.tables.layout import infer_layout
-from graphres.similarity.tables.records import read_records
-from graphres.systems.tables.matcher import Tables
+from graphres.core.errors import InputError
+from graphres.tables import spelling
+from graphres.tables.kinds import kind_of
+from graphres.tables.layout import infer_layout
+from graphres.tables.matcher import Tables
+from graphres.tables.records import read_records
 
 KINDS = {
     "name": ["Inès Vauquelin", "Пётр Лаптев", "O'Dwyer, Niamh"],

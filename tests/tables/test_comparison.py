@@ -4,10 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
 
-from graphres.similarity.tables.comparison import LIKENESS
-from graphres.similarity.tables.layout import infer_layout
-from graphres.similarity.tables.table import Table
-from graphres.similarity.tables.words import edit_likeness
+from graphres.tables.comparison import LIKENESS
+from graphres.tables.layout import infer_layout
+from graphres.tables.table import Table
+from graphres.tables.words import edit_likeness
 
 WORDS = st.text("abc", min_size=1, max_size=48)
 

@@ -11,8 +11,8 @@ from made_up_tables.products import Products
 from made_up_tables.tables import made_up
 from made_up_tables.works import Papers, Works
 
-from graphres.errors import InputError
-from graphres.systems.tables.matcher import Tables
+from graphres.core.errors import InputError
+from graphres.tables.matcher import Tables
 
 SMALL = {
     "customers": """entity|name|email|phone|address|born

@@ -8,11 +8,11 @@ import pytest
 from made_up_tables.people import People
 from made_up_tables.tables import made_up
 
-from graphres import workers
-from graphres.errors import InputError
-from graphres.pipeline.proposing import task_for
-from graphres.references import Labels
-from graphres.systems.tables.matcher import Tables
+from graphres.core import workers
+from graphres.core.errors import InputError
+from graphres.core.references import Labels
+from graphres.stages.proposing import task_for
+from graphres.tables.matcher import Tables
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ import polars as pl
 import vl_convert
 from markupsafe import Markup
 
-from graphres.progress import printable
+from graphres.core.progress import printable
 
 BLUE, ORANGE, GREY = "#2563a8", "#d9730d", "#8a919c"
 HALF, FULL, HEIGHT = 330, 640, 190

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from graphres.arrays import Floats, Ints, first_of
+from graphres.core.arrays import Floats, Ints, first_of
+from graphres.core.records import Records
+from graphres.core.system_outputs import SystemOutputs
 from graphres.evaluation.truth import cut
-from graphres.opinions import Opinions
-from graphres.records import Records
 
 #: Entities in each list, references shown of one, columns shown of a reference, and characters shown of a value.
 ENTITIES, REFERENCES, COLUMNS, CHARACTERS = 6, 4, 20, 200
@@ -52,8 +52,8 @@ def histogram(values: Floats, low: float = 0.0, high: float = 1.0) -> pl.DataFra
     return pl.DataFrame({"low": edges[:-1], "high": edges[1:], "count": counts})
 
 
-def score_histograms(opinions: Opinions) -> dict[str, pl.DataFrame]:
-    finite = {name: s[np.isfinite(s)] for name, s in zip(opinions.scorers, opinions.scores.T, strict=True)}
+def score_histograms(outputs: SystemOutputs) -> dict[str, pl.DataFrame]:
+    finite = {name: s[np.isfinite(s)] for name, s in zip(outputs.scorers, outputs.scores.T, strict=True)}
     return {
         name: histogram(scores.astype(float), float(scores.min(initial=0)), float(scores.max(initial=1)))
         for name, scores in finite.items()
@@ -76,7 +76,7 @@ def _pairs(clusters: Ints) -> int:
     return int(counts @ (counts - 1)) // 2
 
 
-def exhibits(members: pl.DataFrame, opinions: Opinions, probability: Floats) -> tuple[list[Exhibit], list[Exhibit]]:
+def exhibits(members: pl.DataFrame, outputs: SystemOutputs, probability: Floats) -> tuple[list[Exhibit], list[Exhibit]]:
     """The largest entities, and the least certain ones with their likeliest matches outside."""
     rows = members.select("entity", "name", "confidence").with_row_index("position")
     entities = rows.group_by("entity").agg(pl.len(), pl.col("confidence").min())
@@ -88,7 +88,7 @@ def exhibits(members: pl.DataFrame, opinions: Opinions, probability: Floats) -> 
     weak: list[Exhibit] = []
     for entity in doubtful.sort("confidence", "entity")["entity"]:
         own = rows.filter(entity=entity).sort("confidence", "position")
-        rival = _rival(own["position"].to_numpy(), opinions, probability)
+        rival = _rival(own["position"].to_numpy(), outputs, probability)
         # Two references that doubt each other would be shown twice.
         if not any(rival and {own["position"][0], rival[0]} <= set(earlier.shown) for earlier in weak):
             weak.append(_exhibit(own, REFERENCES - bool(rival), rival))
@@ -102,10 +102,10 @@ def _exhibit(rows: pl.DataFrame, most: int, rival: tuple[int, float] | None = No
     return Exhibit(rows["entity"][0], rows["name"][0] or "", len(rows), rows["confidence"][0], shown.to_list(), rival)
 
 
-def _rival(positions: Ints, opinions: Opinions, probability: Floats) -> tuple[int, float] | None:
+def _rival(positions: Ints, outputs: SystemOutputs, probability: Floats) -> tuple[int, float] | None:
     """For the first of an entity's references."""
-    edges = np.flatnonzero((opinions.left == positions[0]) | (opinions.right == positions[0]))
-    others = opinions.left[edges] + opinions.right[edges] - positions[0]
+    edges = np.flatnonzero((outputs.left == positions[0]) | (outputs.right == positions[0]))
+    others = outputs.left[edges] + outputs.right[edges] - positions[0]
     outside = ~np.isin(others, positions) & (probability[edges] > 0)
     if not outside.any():
         return None

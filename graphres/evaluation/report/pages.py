@@ -7,7 +7,8 @@ import jinja2
 import numpy as np
 import polars as pl
 
-from graphres.arrays import Ints, numbered
+from graphres.core.arrays import Ints, numbered
+from graphres.core.model import Model
 from graphres.ensemble import methods
 from graphres.evaluation.candidates import Judged
 from graphres.evaluation.comparison import KINDS, METHOD, SIGNIFICANCE, Comparison
@@ -16,9 +17,8 @@ from graphres.evaluation.report import charts, overview
 from graphres.evaluation.report.overview import Exhibit
 from graphres.evaluation.scoring import Clustering, score
 from graphres.evaluation.truth import Truth
-from graphres.graph.dataset import State
-from graphres.graph.reading import Stored
-from graphres.model import Model
+from graphres.store.dataset import State
+from graphres.store.reading import Stored
 
 #: Rows in the table of blocks, names in all the plots by name, and names in one of them, which fits a printed page.
 BLOCKS, NAMES, NAMES_IN_A_PLOT = 12, 200, 50
@@ -42,7 +42,7 @@ class Subject:
 
 def dataset_page(subject: Subject, truth: Truth | None) -> str:
     whole, ensemble = subject.whole, subject.model.ensemble
-    members, opinions, probability = whole.members, whole.records.opinions, whole.probability
+    members, outputs, probability = whole.members, whole.records.outputs, whole.probability
     times, sizes = overview.stage_times(subject.runs), overview.sizes(members)
     entities = numbered(members["entity"])
     truthful = None if truth is None else _against(subject, truth)
@@ -58,15 +58,15 @@ def dataset_page(subject: Subject, truth: Truth | None) -> str:
         trust=methods.trust(ensemble),
         systems=[
             (name, pl.Series(clusters).n_unique(), truthful and _scores(clusters, truthful["fair"]))
-            for name, clusters in zip(opinions.systems, opinions.clusters.T, strict=True)
+            for name, clusters in zip(outputs.systems, outputs.clusters.T, strict=True)
         ],
-        agreement=overview.agreement([*opinions.clusters.T, entities]).tolist(),
+        agreement=overview.agreement([*outputs.clusters.T, entities]).tolist(),
         sizes=charts.sizes(sizes),
         confidences=charts.histogram(overview.histogram(members["confidence"].to_numpy()), "Confidence", "References"),
         probabilities=charts.histogram(overview.histogram(probability), None, None, small=True),
         scores={
             name: charts.histogram(bins, None, None, small=True)
-            for name, bins in overview.score_histograms(opinions).items()
+            for name, bins in overview.score_histograms(outputs).items()
         },
         stages=charts.stages(times) if len(times) else None,
         truth=truthful,
@@ -79,7 +79,7 @@ def _scores(found: Ints, truth: Truth) -> Scores:
 
 def _against(subject: Subject, truth: Truth) -> dict[str, Any]:
     whole, threshold = subject.whole, subject.state.settings.threshold
-    references, opinions, labels = whole.records.references, whole.records.opinions, whole.records.labels
+    references, outputs, labels = whole.records.references, whole.records.outputs, whole.records.labels
     found = numbered(whole.members["entity"])
     evaluation = score(Clustering(references.keys, found, whole.members["entity"], references.blocks), truth)
     unlabelled = labels.entities < 0
@@ -87,7 +87,7 @@ def _against(subject: Subject, truth: Truth) -> dict[str, Any]:
     unseen = truth.among(unlabelled)
     told = len(truth.covered) - len(unseen.covered)
     fair = unseen if len(unseen.covered) else truth
-    judged = Judged.of(opinions.left, opinions.right, whole.probability, fair)
+    judged = Judged.of(outputs.left, outputs.right, whole.probability, fair)
     return {
         "evaluation": evaluation,
         "blocks": sorted(evaluation.blocks.items(), key=lambda block: block[1].bcubed.f)[:BLOCKS],

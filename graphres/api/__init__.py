@@ -1,1 +1,0 @@
-"""One function for each command. They parse nothing and print only progress."""

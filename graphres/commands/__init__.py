@@ -1,0 +1,1 @@
+"""One file for each command, which is also its function in the Python API."""

@@ -1,0 +1,208 @@
+"""Why two references are together or apart, and what holds an entity together."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from graphres.clustering.components import components
+from graphres.core.arrays import Ints, numbered
+from graphres.core.constraints import Constraints
+from graphres.core.errors import InputError
+from graphres.core.protocol import Clue, Explainable
+from graphres.core.system_outputs import SystemOutputs
+from graphres.ensemble import methods
+from graphres.inputs.results import beside
+from graphres.stages import rules
+from graphres.stages.bodies import with_bodies
+from graphres.stages.editing import Editor
+from graphres.stages.proposing import task_for
+from graphres.store import dataset as datasets
+from graphres.store import reading
+from graphres.store.reading import Stored
+from graphres.store.store import evidence_from
+
+
+@dataclass(frozen=True)
+class Vote:
+    system: str
+    together: bool
+    #: How far the ensemble relies on the system for this pair, from 0 to 1.
+    trust: float
+
+
+@dataclass(frozen=True)
+class PairExplanation:
+    left: str
+    right: str
+    entities: tuple[str, str]
+    clues: list[Clue]
+    votes: list[Vote]
+    scores: dict[str, float]
+    probability: float
+    candidate: bool
+    #: The path, the rule or the decision that settled it, a line a step.
+    reasons: list[str]
+
+    @property
+    def together(self) -> bool:
+        return self.entities[0] == self.entities[1]
+
+
+@dataclass(frozen=True)
+class EntityExplanation:
+    entity: str
+    name: str
+    #: `id`, `confidence` and the fields of each reference.
+    members: pl.DataFrame
+    #: Two ids and a probability: the weakest link that the entity needs, and its strongest candidate outside.
+    weakest_link: tuple[str, str, float] | None
+    nearest_outside: tuple[str, str, float] | None
+
+
+def explain(
+    a: str, b: str | None = None, *, dataset: str | None = None, uri: str | None = None
+) -> PairExplanation | EntityExplanation:
+    """Why two references are together or apart. With one id, of a reference or an entity: that entity."""
+    with datasets.existing(dataset, uri) as stored:
+        editor = Editor(stored)
+        return explain_entity(editor, str(a)) if b is None else explain_pair(editor, str(a), str(b))
+
+
+def explain_pair(editor: Editor, left: str, right: str) -> PairExplanation:
+    if left == right:
+        raise InputError(f"Both references are {left!r}. Give one to describe its entity.")
+    stored = editor.region(editor.find([left, right]))
+    records, outputs = stored.records, stored.records.outputs
+    a, b = (int(records.references.keys.search_sorted(key)) for key in (left, right))
+    pair = np.array([min(a, b)], np.int32), np.array([max(a, b)], np.int32)
+    blocks, edge = rules.block_numbers(records.references), _edge(outputs, pair)
+    if not len(edge) and blocks[a] == blocks[b]:
+        fresh = editor.proposed(records, np.ones(len(blocks), bool), pair).outputs
+        found = fresh.scores[_edge(fresh, pair)]
+        outputs = outputs.with_candidates(*pair, dict(zip(fresh.scorers, found.T, strict=True)) if len(found) else {})
+    evidence = evidence_from(outputs, stored.vcs, stored.fanouts, blocks)
+    probability, trust = methods.weigh(evidence, editor.model.ensemble, a, b)
+    joined = outputs.clusters[a] == outputs.clusters[b]
+    scores = outputs.scores[_edge(outputs, pair)].ravel().tolist()
+    return PairExplanation(
+        left,
+        right,
+        (stored.members["entity"][a], stored.members["entity"][b]),
+        _clues(editor, stored, a, b),
+        [Vote(name, bool(vote), float(trust[name])) for name, vote in zip(outputs.systems, joined, strict=True)],
+        {name: score for name, score in zip(outputs.scorers, scores, strict=False) if not np.isnan(score)},
+        float(stored.probability[edge[0]] if len(edge) else probability * (blocks[a] == blocks[b])),
+        bool(len(edge)),
+        _reasons(editor, stored, a, b),
+    )
+
+
+def explain_entity(editor: Editor, key: str) -> EntityExplanation:
+    nodes = editor.graph.nodes("references_find", ids=[key])
+    nodes = nodes if len(nodes) else editor.graph.nodes("references_of_entity", id=current_entity(editor, key))
+    stored = editor.around(nodes)
+    references, outputs = stored.records.references, stored.records.outputs
+    own = stored.members.filter(node=nodes[0])
+    inside = (stored.members["entity"] == own["entity"][0]).to_numpy()
+    members = beside(stored.members.select(id=references.keys, confidence="confidence"), references.fields)
+    leaving = np.flatnonzero(inside[outputs.left] != inside[outputs.right])
+    linked = rules.total(_constraints(editor, stored))
+
+    def link(edges: list[int]) -> tuple[str, str, float] | None:
+        for edge in edges[-1:]:
+            ends = references.keys[np.array([outputs.left[edge], outputs.right[edge]])]
+            return ends[0], ends[1], float(stored.probability[edge])
+        return None
+
+    nearest = leaving[np.argsort(stored.probability[leaving], kind="stable")].tolist()
+    return EntityExplanation(
+        own["entity"][0], own["name"][0], members.filter(inside), link(_backbone(stored, inside, linked)), link(nearest)
+    )
+
+
+def current_entity(editor: Editor, entity: str) -> str:
+    """An entity's id, or the id that a retired one leads to."""
+    if len(editor.graph.nodes("references_of_entity", id=entity)):
+        return entity
+    heirs = reading.successors(editor.graph).get(entity)
+    if heirs is None:
+        editor.find([entity])
+    if not heirs:
+        raise InputError(f"The entity {entity} is retired: all its references were removed.")
+    return heirs[0]
+
+
+def _edge(outputs: SystemOutputs, pair: tuple[Ints, Ints]) -> Ints:
+    return np.flatnonzero((outputs.left == pair[0]) & (outputs.right == pair[1]))
+
+
+def _clues(editor: Editor, stored: Stored, a: int, b: int) -> list[Clue]:
+    references, clues = stored.records.references, []
+    for system in editor.search.systems:
+        if isinstance(system, Explainable):
+            task = task_for(with_bodies(stored.records, editor.state), editor.state.settings)
+            task = replace(task, learned=editor.model.learned[system.name], statistics=editor.statistics[system.name])
+            clues += system.explain(replace(task, left=np.array([a], np.int32), right=np.array([b], np.int32)))
+    values = [(column.name, *(str(value or "") for value in column[[a, b]].to_list())) for column in references.fields]
+    return clues or [Clue(name, x, y, "equal" if x == y else "unequal") for name, x, y in values]
+
+
+def _constraints(editor: Editor, stored: Stored) -> rules.Reasoned:
+    """As in deciding, but with each decision under its own author, time and note."""
+    references, decisions = stored.records.references, reading.decisions(editor.graph)
+    parts = rules.hard_rules(references, editor.state.settings)
+    parts += rules.answers(stored.records.labels, reading.as_labels(decisions.clear(), references.keys))
+    for row in decisions.filter(pl.col("left").is_in(references.keys.implode())).iter_slices(1):
+        said = f"the decision of {row['by'][0]} on {row['at'][0][:10]}" + (
+            f" ({row['note'][0]})" if row["note"][0] else ""
+        )
+        parts.append((said, rules.verdicts(reading.as_labels(row, references.keys))))
+    return parts
+
+
+def _backbone(stored: Stored, inside: np.ndarray, linked: Constraints) -> list[int]:
+    """The candidates of the entity's maximum spanning tree, strongest first. Must-links come before any."""
+    outputs = stored.records.outputs
+    group = components(len(inside), linked.left, linked.right)
+    edges, tree = np.flatnonzero(inside[outputs.left] & inside[outputs.right]), []
+    for edge in edges[np.argsort(-stored.probability[edges], kind="stable")].tolist():
+        if (first := group[outputs.left[edge]]) != (second := group[outputs.right[edge]]):
+            group[group == second] = first
+            tree.append(edge)
+    return tree
+
+
+def _reasons(editor: Editor, stored: Stored, a: int, b: int) -> list[str]:
+    references, outputs = stored.records.references, stored.records.outputs
+    keys, entities, parts = references.keys, numbered(stored.members["entity"]), _constraints(editor, stored)
+    if entities[a] == entities[b]:
+        tree = _backbone(stored, entities == entities[a], rules.total(parts))
+        ends = [(outputs.left[[edge]], outputs.right[[edge]], stored.probability[edge]) for edge in tree]
+        steps = [(f"a candidate of probability {p:.3f}", Constraints.together(x, y)) for x, y, p in ends]
+        return rules.chain(keys, parts + steps, a, b) or ["The systems' clusters hold them together."]
+    both = np.where(entities == entities[b], entities[a], entities)
+    for reason, constraints in reversed(parts):
+        for x, y in rules.clashes(both, constraints):
+            if {entities[x], entities[y]} == {entities[a], entities[b]}:
+                x, y = (x, y) if entities[x] == entities[a] else (y, x)
+                return [
+                    *_with(keys, parts, a, x),
+                    f"{keys[x]} and {keys[y]} differ by {reason}",
+                    *_with(keys, parts, y, b),
+                ]
+    blocks = rules.block_numbers(references)
+    if blocks[a] != blocks[b]:
+        return ["They are in different blocks."]
+    between = (entities[outputs.left] != entities[outputs.right]) & (both[outputs.left] == both[outputs.right])
+    if not between.any():
+        return ["No system proposed a link between their entities."]
+    return [
+        f"Their entities have {(entities == entities[a]).sum():,} and {(entities == entities[b]).sum():,} references "
+        f"and {between.sum():,} candidates between them, of mean probability {stored.probability[between].mean():.3f}: "
+        f"too little to merge them at the threshold {editor.state.settings.threshold}."
+    ]
+
+
+def _with(keys: pl.Series, parts: rules.Reasoned, a: int, b: int) -> list[str]:
+    return [] if a == b else rules.chain(keys, parts, a, b) or [f"{keys[a]} and {keys[b]} are one entity"]

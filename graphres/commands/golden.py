@@ -1,0 +1,67 @@
+"""Golden records: the best value of each field in each entity, and the reference that it came from."""
+
+import polars as pl
+
+from graphres.core.references import References
+from graphres.core.settings import Settings
+from graphres.inputs.results import beside
+from graphres.tables.spelling import NA, PLACEHOLDER, date_parts, dates
+
+
+def golden_records(references: References, members: pl.DataFrame, settings: Settings, described: bool) -> pl.DataFrame:
+    """A row for each entity, in the order of their first references.
+
+    A value wins by its source's preference, then by being newest, where the settings ask for those; then by how many
+    of the entity's references have it; then by being the longer. Blanks and placeholders never win.
+    """
+    rows = members.select("entity", "confidence", "name", id=references.keys, row=references.rows)
+    rows = rows.with_columns(preference=_preference(references, settings), recency=_recency(references, settings))
+    entities = rows.group_by("entity").agg(pl.len().alias("size"), pl.first("name"), pl.min("row")).sort("row")
+    order = entities.select("entity")
+    fields, taken = [], set(references.fields.columns)
+    for column in references.fields:
+        text = (column.list.join("; ") if column.dtype == pl.List else column).str.strip_chars().str.to_lowercase()
+        offers = rows.with_columns(value=column, text=text).filter(~text.str.contains(PLACEHOLDER))
+        votes, length = pl.len().over("entity", "text"), pl.col("text").str.len_chars()
+        ranked = offers.sort(
+            pl.col("text") == NA.lower(),
+            "preference",
+            "recency",
+            votes,
+            length,
+            "confidence",
+            "id",
+            descending=[False, False, *[True] * 4, False],
+            nulls_last=True,
+        )
+        best = order.join(ranked.unique("entity", keep="first"), on="entity", how="left", maintain_order="left")
+        origin = f"{column.name}_from"
+        while origin in taken:
+            origin += "_"
+        taken.add(origin)
+        fields += [best["value"].alias(column.name), best["id"].alias(origin)]
+    own = entities.select("entity", "size", *([pl.col("name").alias("description")] if described else []))
+    return beside(own, pl.DataFrame(fields))
+
+
+def _preference(references: References, settings: Settings) -> pl.Series | pl.Expr:
+    if references.sources is None or not settings.prefer_sources:
+        return pl.lit(0)
+    return references.sources.replace_strict(
+        {name: place for place, name in enumerate(settings.prefer_sources)}, default=None
+    )
+
+
+def _recency(references: References, settings: Settings) -> pl.Series | pl.Expr:
+    """A rank that rises with time, for a column of numbers or of dates. The time of day breaks ties."""
+    if settings.newest is None:
+        return pl.lit(0)
+    text = references.fields[settings.newest].cast(pl.String).str.strip_chars().str.to_lowercase()
+    text = text.set(text.str.contains(PLACEHOLDER).fill_null(False), None)
+    numbers = text.cast(pl.Float64, strict=False)
+    if numbers.null_count() == text.null_count():
+        return numbers
+    parts = date_parts(text).cast(pl.Int32).filter(pl.col("a") < 32)
+    day_first = (parts["a"] > 12).sum() >= (parts["b"] > 12).sum()
+    clock = text.str.extract(r"(\d{1,2}:\d\d)").str.pad_start(5, "0").fill_null("")
+    return (dates(text, day_first) + clock + text).rank("dense")

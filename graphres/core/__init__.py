@@ -1,0 +1,1 @@
+"""The types that last from input to output, and what every package needs: errors, progress, arrays."""

@@ -1,0 +1,1 @@
+"""Telling namesakes apart in pages and papers."""

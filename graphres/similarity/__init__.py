@@ -1,1 +1,0 @@
-"""How alike two references are, and which pairs are worth comparing."""

@@ -1,0 +1,1 @@
+"""The stages that commands share: propose, store, decide, and edit a region."""

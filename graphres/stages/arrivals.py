@@ -1,0 +1,179 @@
+"""New references among stored ones: `add` writes the outcome, and `match` only ranks it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from graphres.core.arrays import Bools, Ints, no_rows, text_hashes
+from graphres.core.errors import InputError
+from graphres.core.progress import say, stage
+from graphres.core.records import Records
+from graphres.core.references import Labels, References
+from graphres.core.system_outputs import SystemOutputs
+from graphres.ensemble import methods
+from graphres.inputs.headers import find, listed
+from graphres.stages import given_later
+from graphres.stages.changes import Changes
+from graphres.stages.editing import Editor
+from graphres.stages.given import Tables
+from graphres.stages.naming import fresh_names
+from graphres.stages.proposing import check_systems
+from graphres.stages.rules import block_numbers, hard_rules, total
+from graphres.store import index, reading
+from graphres.store.layout import Layout
+from graphres.store.memory import evidence_of
+from graphres.store.reading import Stored
+
+#: `match` lists at most so many entities for a record, and none below this probability.
+RANKED, UNLIKELY = 5, 0.01
+#: An `add` is one transaction, which the server holds in memory.
+MOST = 100_000
+
+
+@dataclass(frozen=True)
+class Region:
+    """New references and the stored region that they touch, as one set of records."""
+
+    stored: Stored
+    records: Records
+    #: For each record: whether it is new, and its place in `stored`, or -1.
+    new: Bools
+    places: Ints
+
+
+def add(editor: Editor, new: References, files: Tables, paths: list[str]) -> tuple[References, pl.DataFrame, Changes]:
+    """Insert or update references. Returns them with their members."""
+    if len(new) > MOST:
+        raise InputError(f"`add` takes up to {MOST:,} references, not {len(new):,}. Split them, or use `resolve`.")
+    new, layout = _conformed(new, editor.state.layout)
+    region = _region_of(editor, new, files, editor.graph.nodes("references_find", ids=new.keys.to_list()))
+    records = region.records
+    with editor.graph.transaction() as graph:
+        later = [path for path in editor.state.later_inputs if path not in paths] + paths * (new.documents is not None)
+        state = replace(editor.state, layout=layout, next_row=editor.state.next_row + len(new), later_inputs=later)
+        nodes = editor.rewrite(graph, state, records, np.r_[region.stored.nodes, -1][region.places], no_rows())
+        segments = [*editor.segments, editor.search.index(graph, new, nodes[region.new])]
+        state = replace(state, segments=index.compacted(graph.generation, segments, no_rows()))
+        members, changes = editor.settle(graph, "add", state, region.stored, records, nodes)
+    index.keep_only(editor.graph.generation, state.segments)
+    return new, members.filter(region.new), changes
+
+
+def match(editor: Editor, new: References, files: Tables) -> pl.DataFrame:
+    """For each new reference, in the input's order, its likely entities. One without any has a row of nulls."""
+    new, _ = _conformed(new, editor.state.layout)
+    asked = pl.DataFrame({"id": new.keys, "row": new.rows})
+    # A record may have the id of a stored reference, and is then compared with that one too.
+    keys = new.keys if files else new.keys + "\0"
+    region = _region_of(editor, replace(new, keys=keys), files, no_rows())
+    records, settings = region.records, editor.state.settings
+    evidence = evidence_of(records.outputs, block_numbers(records.references))
+    rules = total(hard_rules(records.references, settings))
+    probability = methods.decide(evidence, editor.model.ensemble, total([]), settings.threshold).probability
+    ends = np.r_[evidence.left, rules.left], np.r_[evidence.right, rules.right]
+    probability = np.tile(np.r_[probability, np.ones(len(rules.left))], 2)
+    ours, theirs = np.concatenate(ends), np.concatenate(ends[::-1])
+    across = region.new[ours] & ~region.new[theirs] & (probability >= UNLIKELY)
+    found = region.stored.members[region.places[theirs[across]]].select(
+        "entity",
+        "name",
+        key=records.references.keys[ours[across]],
+        probability=probability[across].round(4),
+        reference=records.references.keys[theirs[across]],
+    )
+    best = found.sort("probability", "reference", descending=[True, False]).unique(
+        ["key", "entity"], keep="first", maintain_order=True
+    )
+    ranked = best.with_columns(rank=pl.int_range(1, pl.len() + 1).over("key")).filter(pl.col("rank") <= RANKED)
+    table = asked.with_columns(key=keys).join(ranked, on="key", how="left").sort("row", "rank")
+    return table.select("id", "rank", "entity", "probability", "reference", "name")
+
+
+def _region_of(editor: Editor, new: References, files: Tables, updated: Ints) -> Region:
+    found = [*files, *(system.name for system in editor.search.systems)]
+    check_systems(found, [*editor.model.given, *editor.state.owners], f"The dataset {editor.graph.dataset}")
+    with stage("Finding neighbours") as finding:
+        files, named = given_later.about(files, new, editor.graph, editor.state.layout.systems)
+        touched = np.r_[updated, named, _touched(editor, new)]
+        stored = editor.region(touched)
+        finding.summary = f"{len(stored.nodes):,} stored references"
+    region = _merged(editor, stored, new)
+    old = region.records.outputs
+    outputs = given_later.overlaid(old, files, region.records.references, region.new, editor.run)
+    records = editor.proposed(replace(region.records, outputs=outputs), ~region.new, (old.left, old.right))
+    return replace(region, records=records)
+
+
+def _touched(editor: Editor, new: References) -> Ints:
+    """The stored references that a system or a rule pairs with a new one. Most that share a key are no such."""
+    near = editor.search.neighbours(editor.graph, editor.segments, new)
+    if editor.search.whole_blocks or not len(near):
+        return near
+    region = _merged(editor, reading.load(editor.dataset, near), new)
+    outputs = editor.proposed(region.records, ~region.new).outputs
+    rules = total(hard_rules(region.records.references, editor.state.settings))
+    left, right = np.r_[outputs.left, rules.left], np.r_[outputs.right, rules.right]
+    paired = np.r_[left[region.new[right]], right[region.new[left]]]
+    return region.stored.nodes[region.places[paired[~region.new[paired]]]]
+
+
+def _merged(editor: Editor, stored: Stored, new: References) -> Region:
+    """A new reference takes the place of a stored one with its key, and keeps that one's row and label."""
+    old = stored.records
+    keys = pl.concat([old.references.keys, new.keys]).unique().sort()
+    at_old, at_new = (keys.search_sorted(part.keys).to_numpy().astype(np.int32) for part in (old.references, new))
+    places, source = np.full(len(keys), -1), np.empty(len(keys), np.int64)
+    places[at_old] = source[at_old] = np.arange(len(at_old))
+    source[at_new] = len(at_old) + np.arange(len(new))
+    is_new = source >= len(at_old)
+
+    def both(name: str) -> pl.Series | pl.DataFrame | None:
+        first, second = getattr(old.references, name), getattr(new, name)
+        if first is None or (name == "fields" and not second.width):
+            return first
+        if isinstance(first, pl.DataFrame):
+            return pl.concat([first, second], how="diagonal")[source]
+        return pl.concat([first, second])[source]
+
+    parts = {name: both(name) for name in ("fields", "blocks", "sources", "siblings", "documents")}
+    rows = np.r_[old.references.rows, editor.state.next_row + new.rows][np.where(places < 0, source, places)]
+    references = replace(old.references, keys=keys, rows=rows, **parts)  # type: ignore[arg-type]
+    notes = pl.concat([old.notes, pl.DataFrame({"caption": new.keys})], how="diagonal")[source]
+    pairs = old.labels
+    labels = Labels(np.r_[pairs.entities, -1][places], at_old[pairs.left], at_old[pairs.right], pairs.same)
+    outputs = _spread(old.outputs, at_old, is_new, fresh_names(text_hashes(keys), np.arange(len(keys)), editor.run))
+    records = Records(references, notes, labels, np.r_[old.added, True][places] | is_new, outputs)
+    return Region(stored, records, is_new, places)
+
+
+def _spread(outputs: SystemOutputs, positions: Ints, is_new: Bools, alone: Ints) -> SystemOutputs:
+    """The stored outputs at their new positions. A new reference is alone in every system, with no candidate."""
+    clusters = np.empty((len(is_new), len(outputs.systems)), np.int64)
+    clusters[positions] = outputs.clusters
+    clusters[is_new] = alone[is_new, None]
+    left, right = positions[outputs.left], positions[outputs.right]
+    kept = ~(is_new[left] | is_new[right])
+    return replace(outputs, clusters=clusters, left=left[kept], right=right[kept], scores=outputs.scores[kept])
+
+
+def _conformed(new: References, layout: Layout) -> tuple[References, Layout]:
+    """The new references in the dataset's columns, and a layout that also has those that they bring."""
+    fields = new.fields.rename(lambda name: find(layout.fields, name) or name)
+    if (layout.evidence and not set(layout.evidence) & set(fields.columns) and new.documents is None) or any(
+        getattr(new, part) is None for part in layout.parts
+    ):
+        needed = [*layout.fields, *["html or text"] * ("documents" in layout.parts)]
+        raise InputError(
+            f"The new references have the columns {listed(fields.columns)}. The dataset has {listed(needed)}."
+        )
+    if unknown := [name for name in fields.columns if name not in layout.fields]:
+        say(f"The dataset was not resolved with {listed(unknown)}: carried along, but no evidence.")
+    layout = layout.widened(fields.select(unknown))
+    columns = []
+    for name, held in layout.fields.items():
+        column = fields.get_column(name, default=pl.repeat(None, len(new), dtype=pl.String, eager=True)).alias(name)
+        if (held in layout.lists) != (column.dtype == pl.List):
+            column = column.list.join("; ") if column.dtype == pl.List else column.str.split("; ")
+        columns.append(column)
+    return replace(new, fields=pl.DataFrame(columns), evidence=tuple(layout.evidence)), layout

@@ -1,1 +1,0 @@
-"""Base systems: each proposes clusters and scored candidates."""

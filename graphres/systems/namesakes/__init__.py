@@ -1,1 +1,0 @@
-"""Base systems that tell namesakes apart in pages and papers."""

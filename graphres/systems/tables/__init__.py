@@ -1,1 +1,0 @@
-"""The base systems for tables."""

@@ -1,0 +1,1 @@
+"""Deduplicating and linking tables."""

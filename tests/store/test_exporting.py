@@ -1,0 +1,86 @@
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+import graphres
+from graphres.commands.browse import VIEWS
+
+CONTACTS = pl.DataFrame(
+    [
+        ("a", "1", "crm", "Ann Lee", "N/A", "31/01/2020"),
+        ("b", "1", "shop", "Ann Lee", "555-0100", "01/02/2021"),
+        ("c", "1", "web", "A. Lee", None, "15/01/2022"),
+        ("d", "2", "web", "Bo Tan", None, None),
+    ],
+    ["id", "person", "system", "name", "phone", "seen"],
+    orient="row",
+)
+
+
+def test_golden_records_take_the_best_value_and_name_its_reference(name):
+    graphres.resolve(CONTACTS, must_match="person", source="system", base_systems=[], dataset=name)
+
+    def best(**preferences):
+        golden = graphres.export(dataset=name, entities=True, **preferences)
+        return golden.select("size", "name", "name_from", "phone", "phone_from").rows()
+
+    assert best() == [(3, "Ann Lee", "a", "555-0100", "b"), (1, "Bo Tan", "d", None, None)]
+    assert best(newest="seen")[0] == (3, "A. Lee", "c", "555-0100", "b")
+    assert best(prefer_sources=["shop"], newest="seen")[0] == (3, "Ann Lee", "b", "555-0100", "b")
+
+
+def test_a_saved_state_comes_back_whole(stored, world, name, tmp_path):
+    (a,), (b,) = world.mates(1)[:2]
+    graphres.same(a, b, note="twice", dataset=name)
+    graphres.export_state(tmp_path / "saved.zip", dataset=name)
+    with pytest.raises(graphres.InputError, match="would replace"):
+        graphres.import_state(tmp_path / "saved.zip")
+    copy = graphres.import_state(tmp_path / "saved.zip", dataset=name + "-copy")
+    for view in ({}, {"pairs": True}, {"decisions": True}, {"retired": True}):
+        assert_frame_equal(graphres.export(dataset=copy, **view), graphres.export(dataset=name, **view))
+    twin = world.people[:1].with_columns(id=pl.lit("twin"))
+    assert graphres.add(twin, dataset=copy).entities["twin"] == stored.entities["r0"]
+    (tmp_path / "cut.zip").write_bytes((tmp_path / "saved.zip").read_bytes()[:-100])
+    with pytest.raises(graphres.InputError, match="not a whole file"):
+        graphres.import_state(tmp_path / "cut.zip")
+
+
+def test_export_never_overwrites_the_input(name, tmp_path):
+    CONTACTS.write_csv(tmp_path / "contacts.csv")
+    graphres.resolve(tmp_path / "contacts.csv", dataset=name, base_systems=[])
+    with pytest.raises(graphres.InputError, match="also an input"):
+        graphres.export(tmp_path / "contacts.csv", dataset=name)
+
+
+def test_every_browser_query_finds_something(world, name, cypher):
+    graphres.resolve(world.ids, systems=world.systems, dataset=name)
+    graphres.same("r1", "r2", dataset=name)
+    for view in VIEWS:
+        found = graphres.browse("r1" if view in ("entity", "vcs") else None, view=view, show=False, dataset=name)
+        assert cypher(found.query)[0]["path"], view
+
+
+def test_the_users_nodes_are_resolved_and_linked_by_a_script(name, cypher, world):
+    label = "Person" + name[-8:]
+    rows = world.people.with_columns(id=pl.col("id") + "'\\u0027").rename({"id": "the key"}).to_dicts()
+    cypher(
+        f"UNWIND $rows AS row CREATE (p:{label}) SET p = row, p.town = null "
+        "CREATE (p)-[:IN]->(:Town {name: row.town})",
+        rows=rows,
+    )
+    query = f"MATCH (p:{label})-[:IN]->(town) RETURN p, town"
+    result = graphres.resolve(query=query, id="the key", dataset=name)
+    assert sorted(result.table["town"].drop_nulls()) == sorted(world.people["town"].drop_nulls())
+    with pytest.raises(graphres.InputError, match="only read"):
+        graphres.resolve(query=f"MATCH (p:{label}) SET p.seen = true RETURN p", id="the key", dataset=name)
+    for _ in range(2):
+        cypher(graphres.export_cypher(dataset=name))
+    links = cypher(f"MATCH (a:{label})-[:SAME_AS]->(b) RETURN a.`the key` AS a, b.`the key` AS b, a.seen AS seen")
+    assert len(links) == 400 - result.table["entity"].n_unique() > 150
+    assert all(result.entities[link["a"]] == result.entities[link["b"]] and not link["seen"] for link in links)
+
+
+def test_na_is_golden_only_where_there_is_nothing_else(name):
+    table = pl.DataFrame({"id": list("abcd"), "person": list("1112"), "family": ["NA", "NA", "Li", "NA"]})
+    graphres.resolve(table, must_match="person", base_systems=[], dataset=name)
+    assert graphres.export(dataset=name, entities=True)["family"].to_list() == ["Li", "NA"]
