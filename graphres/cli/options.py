@@ -32,6 +32,14 @@ Source = Annotated[str | None, _option("--source", metavar="COLUMN", panel=INPUT
 Ignore = Annotated[
     list[str] | None, _option("--ignore", metavar="COLUMN", panel=INPUT, help="Carry it along as no evidence.")
 ]
+Identity = Annotated[
+    list[str] | None,
+    _option("--identity", metavar="COLUMN", panel=INPUT, help="It says which entity a row is about."),
+]
+JobName = Annotated[
+    str | None,
+    _option("--job", metavar="JOB", panel=INPUT, help="tables, pages or papers, in place of the inferred job."),
+]
 Mentions = Annotated[
     str | None, _option("--mentions", metavar="COLUMN", panel=INPUT, help="A reference for each name in this list.")
 ]

@@ -2,10 +2,11 @@
 
 import polars as pl
 
+from graphres.core.missing import NA, PLACEHOLDER
 from graphres.core.references import References
 from graphres.core.settings import Settings
 from graphres.inputs.results import beside
-from graphres.tables.spelling import NA, PLACEHOLDER, date_parts, dates
+from graphres.tables.spelling import date_parts, dates
 
 
 def golden_records(references: References, members: pl.DataFrame, settings: Settings, described: bool) -> pl.DataFrame:

@@ -21,7 +21,7 @@ from graphres.stages.given import given_outputs
 from graphres.stages.proposing import Proposed, built_ins, check_systems, choose_built_in
 from graphres.stages.resolving import Request
 
-LISTS = ("no_duplicates_in", "ignore", "must_match", "must_differ", "base_systems", "prefer_sources")
+LISTS = ("no_duplicates_in", "ignore", "identity", "must_match", "must_differ", "base_systems", "prefer_sources")
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,12 @@ class Settings:
     one_to_one: bool = False
     no_duplicates_in: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
+    #: The columns that say which entity a row is about. The others then only support.
+    identity: tuple[str, ...] = ()
     must_match: tuple[str, ...] = ()
     must_differ: tuple[str, ...] = ()
+    #: `tables`, `pages` or `papers`, in place of the job that the contents suggest.
+    job: str | None = None
     mentions: str | None = None
     threshold: float = 0.5
     method: str = "auto"

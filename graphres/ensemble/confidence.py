@@ -5,6 +5,7 @@ import numpy as np
 from graphres.clustering.components import components
 from graphres.core.arrays import Bools, Floats, Ints, first_of
 from graphres.core.constraints import Constraints
+from graphres.core.odds import sigmoid
 from graphres.ensemble.graph import ScoredGraph
 
 #: Logistic weights of the `signs` of a member and of a lone reference, by where the pairs' probabilities come from.
@@ -20,7 +21,7 @@ def confidence(graph: ScoredGraph, clusters: Ints, source: str) -> Floats:
     """For each node. It is 1 where must-links alone tie it to most of its entity."""
     members, rules = np.bincount(clusters, graph.sizes)[clusters], graph.constraints
     weights = np.array(WEIGHTS[source], np.float64)[(members == 1).astype(np.int8)]
-    chance = 1 / (1 + np.exp(-(signs(graph, clusters) * weights).sum(axis=1)))
+    chance = sigmoid((signs(graph, clusters) * weights).sum(axis=1))
     linked = components(len(clusters), rules.left, rules.right)
     settled = np.isin(linked, linked[rules.left]) & (2 * np.bincount(linked, graph.sizes)[linked] > members)
     return np.where(settled, 1.0, chance)

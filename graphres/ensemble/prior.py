@@ -6,6 +6,7 @@ import numpy as np
 
 from graphres.core.arrays import Bools, Floats, Ints, Plain
 from graphres.core.constraints import Constraints
+from graphres.core.odds import sigmoid
 from graphres.ensemble import leader, reliability
 from graphres.ensemble.graph import Predictor, build, in_chunks
 from graphres.ensemble.groups import Groups
@@ -49,7 +50,7 @@ def predictor(groups: Groups, prior: Plain) -> Predictor:
         if prior["leader"] is not None:
             chance = leader.probability(groups, prior["leader"], left, right).clip(0.01, 0.99)
             odds += prior["lead"] * np.log(chance / (1 - chance))
-        return 1 / (1 + np.exp(-odds))
+        return sigmoid(odds)
 
     return in_chunks(predict)
 

@@ -10,7 +10,7 @@ from graphres.core.settings import Settings
 from graphres.inputs.headers import find, listed
 
 ONE_COLUMN = ("id", "block", "source", "mentions", "newest")
-MANY_COLUMNS = ("ignore", "must_match", "must_differ")
+MANY_COLUMNS = ("ignore", "identity", "must_match", "must_differ")
 MANY_SOURCES = ("no_duplicates_in", "prefer_sources")
 
 

@@ -7,6 +7,7 @@ import polars as pl
 
 from graphres.core.arrays import Ints
 from graphres.core.errors import InputError
+from graphres.core.missing import NULLS
 from graphres.core.references import References
 from graphres.inputs.checks import source_name
 from graphres.inputs.headers import find, listed
@@ -18,8 +19,6 @@ SOURCE_COLUMNS = ("source_dataset", "z_zsource", "z_source", "source_file", "sou
 PAIR_COLUMNS = ("left", "right"), ("left_id", "right_id"), ("id_left", "id_right"), ("id1", "id2"), ("id_1", "id_2")
 YES, NO = ("true", "yes", "y", "1", "1.0", "same", "match"), ("false", "no", "n", "0", "0.0", "different", "distinct")
 UNSURE = ("unsure", "skip", "?")
-#: What R, Python, SQL, spreadsheets and people write for no value.
-NO_GROUP = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "None", "NULL", "null", r"\N", "?")
 
 
 def id_names(id_column: str | None) -> Sequence[str]:
@@ -45,7 +44,7 @@ def ids_in(table: pl.DataFrame, group_column: str, id_column: str | None, origin
 
 def group_names(column: pl.Series, ids: pl.Series) -> pl.Series:
     """Each row's entity or cluster, or null. `NA` and its like name one only if they are an id too."""
-    names, absent = trimmed(column), set(NO_GROUP) - set(ids.filter(ids.is_in(NO_GROUP)))
+    names, absent = trimmed(column), set(NULLS) - set(ids.filter(ids.is_in(NULLS)))
     return names.set(names.is_in(absent).fill_null(False), None)
 
 

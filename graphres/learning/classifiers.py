@@ -6,6 +6,7 @@ import numpy as np
 
 from graphres.core.arrays import Floats, Ints, Plain, kernel
 from graphres.core.errors import InputError
+from graphres.core.odds import sigmoid
 
 TREES = {"max_iter": 100, "learning_rate": 0.1, "max_leaf_nodes": 15, "min_samples_leaf": 20, "l2_regularization": 1.0}
 
@@ -65,7 +66,7 @@ def log_odds(model: Plain, x: Floats) -> Floats:
 
 
 def probability(model: Plain, x: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(0.5 * log_odds(model, x))
+    return sigmoid(log_odds(model, x))
 
 
 def _one_class(y: Ints) -> bool:

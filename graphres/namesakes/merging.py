@@ -12,6 +12,7 @@ from graphres.clustering.components import components
 from graphres.clustering.correlation import correlate
 from graphres.core.arrays import Floats, Ints, Plain, pair_codes, pair_ends
 from graphres.core.constraints import Constraints
+from graphres.core.odds import sigmoid
 from graphres.namesakes import classifier
 from graphres.namesakes.levels import Level, Scored
 from graphres.namesakes.reader import Described
@@ -55,7 +56,7 @@ class Classifiers:
             folds[level.left if left is None else left], folds[level.right if right is None else right]
         )
         odds = self.log_odds("merges" if level.links else "pairs", level.features(left, right), pair_folds)
-        return 0.5 + 0.5 * np.tanh(0.5 * odds)
+        return sigmoid(odds)
 
 
 class Hierarchy:

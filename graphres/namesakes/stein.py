@@ -6,6 +6,7 @@ import numpy as np
 
 from graphres.clustering.majorclust import NEIGHBOURS
 from graphres.core.arrays import Floats, Ints, Plain, distinct, mixed, pair_codes, pair_ends
+from graphres.core.odds import sigmoid
 from graphres.learning import classifiers
 from graphres.namesakes.choice import Choice
 from graphres.namesakes.classifier import TrainingPairs
@@ -51,7 +52,7 @@ def with_prior(prior: Plain, sets: Sequence[tuple[str, ...]]) -> Plain:
 
 def probability(judge: Classifiers, views: Sequence[str], x: Floats, left: Ints, right: Ints) -> Floats:
     odds = judge.log_odds(stage_of(views), x, np.maximum(judge.folds[left], judge.folds[right]))
-    return 0.5 + 0.5 * np.tanh(0.5 * odds)
+    return sigmoid(odds)
 
 
 def strongest(described: Described, judge: Classifiers, views: Sequence[str]) -> tuple[Ints, Ints]:

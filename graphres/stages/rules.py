@@ -12,11 +12,11 @@ from graphres.clustering.components import components
 from graphres.core.arrays import Ints, numbered
 from graphres.core.constraints import Constraints
 from graphres.core.errors import InputError
+from graphres.core.missing import NA, PLACEHOLDER
 from graphres.core.progress import say
 from graphres.core.references import Labels, References
 from graphres.core.settings import Settings
 from graphres.inputs.mentions import deciding_columns
-from graphres.tables.spelling import PLACEHOLDER
 
 Reasoned = list[tuple[str, Constraints]]
 
@@ -33,7 +33,7 @@ def matching_values(references: References, settings: Settings) -> Iterator[tupl
     """For each column that must match, the values that make references one entity."""
     for column in settings.must_match:
         # Elsewhere NA may be a surname or a country. Here it would merge every row that R saved without a value.
-        values = rule_values(references, column).replace(["na", "<na>"], None)
+        values = rule_values(references, column).replace(NA.lower(), None)
         yield column, values if references.blocks is None else references.blocks + "\x1f" + values
     for column in deciding_columns(references):
         yield column, rule_values(references, column)

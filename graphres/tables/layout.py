@@ -8,10 +8,10 @@ import polars as pl
 
 from graphres.core.arrays import Floats, Plain, numbered, text_hashes
 from graphres.core.errors import InputError
+from graphres.core.missing import NA
 from graphres.core.references import References
 from graphres.tables import spelling
 from graphres.tables.kinds import KINDS, is_counter, kind_of
-from graphres.tables.spelling import NA
 
 SAMPLE = 3000
 #: A wider table is compared on its most informative fields.

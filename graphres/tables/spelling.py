@@ -3,16 +3,10 @@
 import polars as pl
 from anyascii import anyascii
 
+from graphres.core.missing import PLACEHOLDER
+
 #: Characters of a value that are compared. The rest of a long text adds time and little evidence.
 LONGEST = 600
-PLACEHOLDER = (
-    r"^[\W_]*(n/a|n\.a\.?|#n/a|nan|null|none|nil|unknown|unk|undefined|missing|empty|blank|tbd|tba|xxx+|\\n"
-    r"|not (available|applicable|known|given|provided|specified)|no (data|e-?mail|phone|name)|\[?unknown\]?"
-    r"|unbekannt|keine angabe|k\.a\.?|inconnue?|desconocid[oa]|desconhecid[oa]|sconosciut[oa]|onbekend|s/n"
-    r"|0{4}[0\W]*|0+(\W+0+){2,}|(9\W*){7,}|1900-01-01|0001-01-01|9999-12-31)?[\W_]*$"
-)
-#: R's blank, which is no placeholder because it can be a value.
-NA = "NA"
 #: How the months' names begin in English, German, French, Spanish, Italian, Portuguese and Dutch.
 MONTHS = (
     "jan|ene|gen", "feb|fev", "mar|maa|mrt|mrz", "apr|avr|abr", "may|mai|mag|mei", "jun|juin|giu",

@@ -14,7 +14,7 @@ from graphres.inputs.limits import CELL_BYTES, COLUMNS, LINE_BYTES, MIB
 
 READ_ALL = """
 import resource, sys
-from graphres.errors import InputError
+from graphres.core.errors import InputError
 from graphres.inputs.tables import read_table
 for path in sys.argv[1:]:
     try:
