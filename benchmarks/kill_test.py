@@ -23,7 +23,7 @@ import graphres
 from graphres.store.server import control
 
 #: The command line, made to write even small data as a new generation.
-ANEW = "import graphres.cli, graphres.pipeline.storing as s; s.REVISED_REFERENCES = -1; graphres.cli.main()"
+ANEW = "import graphres.cli, graphres.stages.storing as s; s.REVISED_REFERENCES = -1; graphres.cli.main()"
 
 
 class Trial:

@@ -17,6 +17,8 @@ def test_every_setting_is_read_back(tmp_path):
         one_to_one=True,
         no_duplicates_in=("crm",),
         ignore=("a", "b"),
+        identity=("name",),
+        job="tables",
         must_match=("tax",),
         must_differ=("sex",),
         mentions="authors",

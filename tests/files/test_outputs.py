@@ -27,8 +27,8 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
 
 FULL_DISK = """
 import resource, sys, polars as pl
-from graphres.errors import GraphresError
-from graphres.outputs import write_table
+from graphres.core.errors import GraphresError
+from graphres.inputs.writers import write_table
 frame = pl.select(id=pl.int_range(20_000).hash().cast(pl.String))
 resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
 for path in sys.argv[1:]:

@@ -118,7 +118,7 @@ def test_the_cache_is_apart_from_the_data(monkeypatch):
 
 
 def test_the_db_commands_load_nothing_heavy():
-    script = "import sys, graphres.cli.db, graphres.graph.server.control; print(*sys.modules)"
+    script = "import sys, graphres.cli.db, graphres.store.server.control; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert not {"numpy", "polars", "neo4j", "pooch", "rattler"}.intersection(loaded)
 
