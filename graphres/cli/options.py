@@ -52,6 +52,9 @@ OneToOne = Annotated[bool | None, _option("--one-to-one", panel=RULES, help="No 
 NoDuplicatesIn = Annotated[
     list[str] | None, _option("--no-duplicates-in", metavar="SOURCE", panel=RULES, help="This source has none.")
 ]
+DuplicatesIn = Annotated[
+    list[str] | None, _option("--duplicates-in", metavar="SOURCE", panel=RULES, help="This source does have some.")
+]
 MustMatch = Annotated[
     list[str] | None, _option("--must-match", metavar="COLUMN", panel=RULES, help="Equal values are one entity.")
 ]

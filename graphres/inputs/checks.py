@@ -1,23 +1,26 @@
 """Settings against the table that they describe. Every mistake is reported at once."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
 from graphres.core.errors import InputError
-from graphres.core.settings import Settings
+from graphres.core.settings import ROLES, Settings
 from graphres.inputs.headers import find, listed
 
 ONE_COLUMN = ("id", "block", "source", "mentions", "newest")
 MANY_COLUMNS = ("ignore", "identity", "must_match", "must_differ")
-MANY_SOURCES = ("no_duplicates_in", "prefer_sources")
+BY_COLUMN = ("columns", "roles")
+MANY_SOURCES = ("no_duplicates_in", "duplicates_in", "prefer_sources")
 
 
 def named_columns(settings: Settings) -> list[str]:
     """Every column that the settings mention."""
     single = [name for setting in ONE_COLUMN if (name := getattr(settings, setting)) is not None]
-    return [*single, *(name for setting in MANY_COLUMNS for name in getattr(settings, setting)), *settings.columns]
+    many = [name for setting in (*MANY_COLUMNS, *BY_COLUMN) for name in getattr(settings, setting)]
+    joined = [name for alternatives in settings.attributes.values() for columns in alternatives for name in columns]
+    return [*single, *many, *joined]
 
 
 def checked(
@@ -40,7 +43,12 @@ def checked(
             changes[setting] = spelled(setting, name, columns)
     for setting in MANY_COLUMNS:
         changes[setting] = tuple(spelled(setting, name, columns) for name in getattr(settings, setting))
-    changes["columns"] = {spelled("columns", name, columns): kind for name, kind in settings.columns.items()}
+    for setting in BY_COLUMN:
+        changes[setting] = {spelled(setting, name, columns): said for name, said in getattr(settings, setting).items()}
+    changes["attributes"] = {
+        attribute: [[spelled("attributes", name, columns) for name in joined] for joined in alternatives]
+        for attribute, alternatives in settings.attributes.items()
+    }
     for setting in MANY_SOURCES if sources else ():
         changes[setting] = tuple(spelled(setting, name, sources or (), "source") for name in getattr(settings, setting))
     if settings.source is None and not sources:
@@ -49,11 +57,27 @@ def checked(
             for setting in ("one_to_one", *MANY_SOURCES)
             if getattr(settings, setting)
         ]
-    if not 0 <= settings.threshold <= 1:
-        mistakes.append(f"threshold: {settings.threshold} is not a probability. Give a number from 0 to 1.")
+    settings = replace(settings, **changes)
+    mistakes += _impossible(settings)
     if mistakes:
         raise InputError("\n".join(mistakes))
-    return replace(settings, **changes)
+    return settings
+
+
+def _impossible(settings: Settings) -> Iterator[str]:
+    """The mistakes that no table could put right."""
+    if not 0 <= settings.threshold <= 1:
+        yield f"threshold: {settings.threshold} is not a probability. Give a number from 0 to 1."
+    for column, role in settings.roles.items():
+        if role not in ROLES:
+            yield f"roles: {role!r}, for the column {column!r}, is no role. There are {listed(ROLES)}."
+    for attribute, alternatives in settings.attributes.items():
+        if not alternatives or not all(alternatives):
+            yield f"attributes: {attribute!r} has an empty list. Name at least one column in each."
+    for source in settings.duplicates_in:
+        if settings.one_to_one or source in settings.no_duplicates_in:
+            other = "one-to-one" if settings.one_to_one else "no-duplicates-in"
+            yield f"duplicates-in says that {source!r} has duplicates, and {other} says that it has none. Drop one."
 
 
 def source_name(path: str) -> str:

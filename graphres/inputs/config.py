@@ -16,20 +16,21 @@ from graphres.inputs.headers import folded, listed
 from graphres.inputs.text import read_utf8
 from graphres.inputs.writers import whole_file
 
-EXPECTED = {
+EXPECTED: dict[Any, str] = {
     str: "text in quotes",
     bool: "true or false",
     float: "a number, such as 0.9",
     int: "a whole number",
-    tuple: 'a list of texts, such as ["a", "b"]',
-    dict: 'a table of texts, such as {born = "date"}',
+    tuple[str, ...]: 'a list of texts, such as ["a", "b"]',
+    dict[str, str]: 'a table of texts, such as {born = "date"}',
+    dict[str, list[list[str]]]: 'a table of lists of columns, such as {name = [["full_name"], ["first", "last"]]}',
 }
 
 
 def read_settings(path: str | os.PathLike[str]) -> Settings:
     """Keys may be in any letter case, and with hyphens as the flags have them. `topics` is relative to the file."""
     path = Path(path)
-    kinds = {field.name: _kind(field.type) for field in fields(Settings)}
+    kinds = {field.name: _without_none(field.type) for field in fields(Settings)}
     values: dict[str, Any] = {}
     mistakes = []
     for key, given in _parsed(path).items():
@@ -70,21 +71,22 @@ def _parsed(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
 
 
-def _kind(annotation: Any) -> Any:
-    """`tuple` for `tuple[str, ...] | None`."""
+def _without_none(annotation: Any) -> Any:
     if isinstance(annotation, UnionType):
-        annotation = next(option for option in get_args(annotation) if option is not NoneType)
-    return get_origin(annotation) or annotation
+        return next(option for option in get_args(annotation) if option is not NoneType)
+    return annotation
 
 
-def _converted(value: Any, kind: type) -> Any:
-    """The value as this kind of setting holds it, or None if it cannot be one."""
+def _converted(value: Any, annotation: Any) -> Any:
+    """The value as a setting of this type holds it, or None if it cannot be one. A lone text is a tuple of one."""
+    kind = get_origin(annotation) or annotation
     if kind is float:
         with suppress(ValueError):
             return float(str(value).replace(",", "."))
-    if kind is tuple:
-        items = value if isinstance(value, list) else [value]
-        return tuple(items) if all(isinstance(item, str) for item in items) else None
-    if isinstance(value, dict) and not all(isinstance(item, str) for item in value.values()):
-        return None
+    if kind is tuple or (kind is list and isinstance(value, list)):
+        items = [_converted(item, get_args(annotation)[0]) for item in (value if isinstance(value, list) else [value])]
+        return None if None in items else kind(items)
+    if kind is dict and isinstance(value, dict):
+        entries = {key: _converted(item, get_args(annotation)[1]) for key, item in value.items()}
+        return None if None in entries.values() else entries
     return value if type(value) is kind else None

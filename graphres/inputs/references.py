@@ -10,7 +10,7 @@ from graphres.core.errors import InputError
 from graphres.core.references import References
 from graphres.core.settings import Settings
 from graphres.inputs import keys
-from graphres.inputs.checks import checked, named_columns
+from graphres.inputs.checks import MANY_SOURCES, checked, named_columns
 from graphres.inputs.headers import find, folded, listed
 from graphres.inputs.parts import InputPart, columns_of, new_source_column, read_parts, with_source
 from graphres.inputs.tables import Source
@@ -88,7 +88,7 @@ def _fitted(parts: list[InputPart], settings: Settings, qualified: bool | None) 
         blanks = [pl.lit(None, pl.String).alias(name) for name in sorted(absent)]
         parts = [replace(parts[0], table=parts[0].table.with_columns(blanks)), *parts[1:]]
     sources = None
-    if source and not joining and (settings.no_duplicates_in or settings.prefer_sources):
+    if source and not joining and any(getattr(settings, name) for name in MANY_SOURCES):
         sources = pl.concat([trimmed(part.table[source]) for part in parts]).drop_nulls().unique().sort().to_list()
     settings = checked(settings, columns_of(parts), sources, _origin(parts))
     for part in parts:

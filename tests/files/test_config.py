@@ -6,6 +6,7 @@ import pytest
 
 from graphres.core.errors import InputError
 from graphres.core.settings import Settings
+from graphres.inputs.checks import checked
 from graphres.inputs.config import read_settings, write_settings
 
 
@@ -16,6 +17,9 @@ def test_every_setting_is_read_back(tmp_path):
         source="from",
         one_to_one=True,
         no_duplicates_in=("crm",),
+        duplicates_in=("shop",),
+        roles={"phone": "shared"},
+        attributes={"name": [["full_name"], ["first", "last"]]},
         ignore=("a", "b"),
         identity=("name",),
         job="tables",
@@ -57,3 +61,15 @@ def test_a_broken_or_missing_file_is_refused(tmp_path):
     (tmp_path / "settings.toml").write_text("\nblock = name\n")
     with pytest.raises(InputError, match="not valid TOML.*line 2"):
         read_settings(tmp_path / "settings.toml")
+
+
+def test_roles_and_attributes_are_spelled_as_the_table_spells_them(tmp_path):
+    (tmp_path / "s.toml").write_text('roles = {PHONE = "shared"}\nattributes.name = [["full name"], ["first", "last"]]')
+    settings = checked(read_settings(tmp_path / "s.toml"), ["Phone", "full_name", "First", "Last"])
+    assert settings.roles == {"Phone": "shared"} and settings.attributes == {"name": [["full_name"], ["First", "Last"]]}
+
+
+def test_wrong_roles_attributes_and_sources_are_reported_at_once():
+    wrong = Settings(roles={"a": "owns"}, attributes={"n": [["b"], []]}, duplicates_in=("CRM",), one_to_one=True)
+    with pytest.raises(InputError, match=r"(?s)no column 'b'.*'owns'.*is no role.*empty list.*'crm' has duplicates"):
+        checked(wrong, ["a"], ["crm"])
