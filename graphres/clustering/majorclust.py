@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 
 from graphres.clustering.components import components
-from graphres.clustering.neighbours import ranks
+from graphres.clustering.neighbours import mutual_knn
 from graphres.core.arrays import Floats, Ints, first_of, kernel
 
 #: The alternatives: the k of the mutual k-nn graph, and the threshold as a multiple of the odds that were asked for.
@@ -41,13 +41,14 @@ def expected_density(clusters: Ints, blocks: Ints, left: Ints, right: Ints, weig
 
 def densest_clustering(blocks: Ints, left: Ints, right: Ints, weight: Floats, threshold: float) -> Ints:
     """For each block, the best of MajorClust's clusterings for several k, thresholds and node orders."""
-    size, place = len(blocks), np.maximum(*ranks(len(blocks), left, right, weight))
+    size = len(blocks)
+    mutual = [mutual_knn(size, left, right, weight, k) for k in NEIGHBOURS]
     strength = np.bincount(np.r_[left, right], np.r_[weight, weight], size)
     orders = [np.argsort(-strength, kind="stable"), np.argsort(strength, kind="stable")]
     best, density = np.arange(size, dtype=np.int32), np.zeros(blocks.max(initial=-1) + 1)
     judged = weight >= threshold
-    for k, odds, order in product(NEIGHBOURS, ODDS, orders):
-        kept = (place < k) & (weight >= odds * threshold / (odds * threshold + 1 - threshold))
+    for near, odds, order in product(mutual, ODDS, orders):
+        kept = near & (weight >= odds * threshold / (odds * threshold + 1 - threshold))
         clusters = majorclust(size, left[kept], right[kept], weight[kept], order)
         score = expected_density(clusters, blocks, left[judged], right[judged], weight[judged])
         best = np.where((score > density + 1e-9)[blocks], clusters, best)

@@ -22,4 +22,6 @@ def ranks(size: int, left: Ints, right: Ints, weight: Floats) -> tuple[Ints, Int
 
 def mutual_knn(size: int, left: Ints, right: Ints, weight: Floats, k: int) -> Bools:
     """The edges on which each end is among the other's k strongest (Stein and Meyer zu Eissen, section 2)."""
+    if np.bincount(np.r_[left, right]).max(initial=0) <= k:
+        return np.ones(len(left), bool)
     return np.maximum(*ranks(size, left, right, weight)) < k

@@ -8,11 +8,13 @@ from graphres.core.arrays import Bools, Ints, Plain
 from graphres.core.constraints import Constraints
 from graphres.core.references import Labels
 from graphres.ensemble import leader, prior, reliability, stacking
-from graphres.ensemble.examples import FEWEST_BLOCKS, examples, folds, units
+from graphres.ensemble.examples import examples, units
 from graphres.ensemble.features import Features
 from graphres.ensemble.graph import Predictor
 from graphres.ensemble.groups import Groups, alike
 from graphres.ensemble.trusting import bcubed, overall, overlaps
+from graphres.learning.folds import FEWEST_BLOCKS
+from graphres.learning.significance import standard_errors, sureness
 
 #: Nothing is learned from fewer labelled entities with a labelled match, or labelled pairs, than this.
 FEWEST = 12
@@ -81,14 +83,14 @@ def _learned(groups: Groups, labels: Labels, rules: Constraints, belief: Plain, 
     if min(known.same.sum(), (~known.same).sum()) < stacking.FOLDS:
         return []
     features = Features(groups, prior.predictor(groups, belief))
-    trial = stacking.Trial(features, known, units(groups, labels), folds(groups, labels, stacking.FOLDS))
+    trial = stacking.Trial(features, known, units(groups, labels))
     mixture = trial.mixture()
     after = trial.entities(mixture, rules)
     lead = trial.gain(before, after)
     labelled = (labels.entities >= 0).sum() * known.coverage + len(labels.same)
     doubt = np.interp(labelled, list(DOUBT_OF_VOTE), list(DOUBT_OF_VOTE.values()))
-    share = stacking.sureness(2 * (lead - (doubt if belief["leader"] is None else DOUBT_OF_LEADER)))
-    share *= 1 - HEDGE * stacking.sureness(CLEAR - lead)
+    share = sureness(2 * (lead - (doubt if belief["leader"] is None else DOUBT_OF_LEADER)))
+    share *= 1 - HEDGE * sureness(CLEAR - lead)
     system, own = _best_system(groups, labels, after if share > 0.3 else before) if belief["leader"] is None else (0, 0)
     members = trial.members(mixture, share * (1 - own)) if share * (1 - own) else []
     return members + [stacking.lone_system(groups, system, own)] * bool(own)
@@ -106,7 +108,7 @@ def _best_system(groups: Groups, labels: Labels, combined: Ints) -> tuple[int, f
     truth = labels.entities[known]
     each = np.array([bcubed(found, truth, blocks) for found in groups.evidence.clusters[known].T])
     best = int(each.mean(axis=1).argmax())
-    return best, stacking.sureness(2 * stacking.standard_errors(each[best] - bcubed(combined[known], truth, blocks)))
+    return best, sureness(2 * standard_errors(each[best] - bcubed(combined[known], truth, blocks)))
 
 
 def _matched(labels: Labels) -> int:

@@ -81,7 +81,7 @@ def _least_disagreeing(groups: Groups) -> int:
 
 def _balls(graph: ScoredGraph, threshold: float) -> Ints:
     near = graph.pairs.matrix(graph.probability, len(graph.sizes))
-    closeness = graph.pairs.matrix(graph.probability * graph.pairs.stands, len(graph.sizes)) @ graph.sizes
+    closeness = graph.pairs.matrix(graph.probability * graph.pairs.multiplicity, len(graph.sizes)) @ graph.sizes
     order = np.argsort(-closeness.round(6), kind="stable")
     bounds = threshold - TIE, threshold + (1 - threshold) * (1 - 2 * ALPHA) - TIE
     return _take_balls(order, near.indptr, near.indices, near.data, graph.sizes, *bounds)

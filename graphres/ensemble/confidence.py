@@ -33,7 +33,10 @@ def signs(graph: ScoredGraph, clusters: Ints) -> Floats:
     pairs, size, chance = graph.pairs, len(clusters), graph.probability
     members = np.bincount(clusters, graph.sizes, size)[clusters]
     inside = clusters[pairs.left] == clusters[pairs.right]
-    ends, weight = np.r_[pairs.left[inside], pairs.right[inside]], np.tile((pairs.counts * pairs.stands)[inside], 2)
+    ends, weight = (
+        np.r_[pairs.left[inside], pairs.right[inside]],
+        np.tile((pairs.counts * pairs.multiplicity)[inside], 2),
+    )
     total, count = np.bincount(ends, weight * np.tile(chance[inside], 2), size), np.bincount(ends, weight, size)
     if graph.complete:
         count = np.maximum(count, graph.sizes * (members - 1))

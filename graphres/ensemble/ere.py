@@ -7,11 +7,13 @@ import numpy as np
 from graphres.core.arrays import Bools, Floats, Ints, Plain
 from graphres.core.references import Labels
 from graphres.ensemble.context import Context, regress
-from graphres.ensemble.examples import LabelledPairs, examples, folds
+from graphres.ensemble.examples import examples, units
 from graphres.ensemble.graph import Predictor, in_chunks
 from graphres.ensemble.groups import Groups
 from graphres.learning import classifiers
 from graphres.learning.estimators import CLASSIFIERS, REGRESSORS, Fit, small_trees
+from graphres.learning.folds import deal
+from graphres.learning.partial_labels import LabelledPairs
 
 STAND, EXTENDED, WEIGHTED = METHODS = ("stand-ere", "extended-ere", "weighted-ere")
 #: The weight of the number of clusters in equation 1, which is chosen by cross-validation. The paper uses these.
@@ -73,7 +75,7 @@ def fit(groups: Groups, labels: Labels, method: str, regressor: str, classifier:
             for system in range(right_ones.shape[1])
         ]
     elif without is None:
-        fold = folds(groups, labels, FOLDS)
+        fold = deal(units(groups, labels), FOLDS)
         model["alpha"] = min(ALPHAS, key=lambda a: _loss(classify, edges.merge_confidence(a), known, fold[left]))
     return model | {"meta": classify(_meta_features(model, edges), same, known.weight)}
 

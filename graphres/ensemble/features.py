@@ -15,7 +15,7 @@ class Features:
         if groups.evidence.calibrated:
             vote = (vote + prior(pairs.left, pairs.right)) / 2
         self.near = pairs.matrix(vote, len(groups))
-        reach = pairs.matrix(vote * pairs.stands, len(groups))
+        reach = pairs.matrix(vote * pairs.multiplicity, len(groups))
         #: The references that each group is expected to match, its own among them.
         self.degree = reach @ sizes + sizes
         self.norm = (reach * self.near) @ sizes + sizes

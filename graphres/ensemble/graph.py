@@ -35,7 +35,7 @@ class ScoredGraph:
         """Each node's cluster by correlation clustering, or by average linkage. A pair that was not scored repels."""
         pairs = self.pairs
         # A sampled pair speaks for the others only if it attracts: else a few weak ones would pass for a strong one.
-        gain = self.probability * pairs.counts * np.where(self.probability > threshold, pairs.stands, 1)
+        gain = self.probability * pairs.counts * np.where(self.probability > threshold, pairs.multiplicity, 1)
         return self.maximised(gain, threshold, average=average)
 
     def maximised(self, gain: Floats, repulsion: float, *, average: bool = False) -> Ints:

@@ -13,7 +13,8 @@ import polars as pl
 from graphres.clustering.components import components
 from graphres.core.arrays import Bools, Floats, Ints, mixed, pair_codes
 from graphres.core.candidate_graph import CandidateGraph
-from graphres.ensemble.pairs import Pairs, find_codes, pair_up
+from graphres.ensemble.pairs import Pairs, pair_up
+from graphres.learning.partial_labels import find_codes
 
 
 def alike(*columns: Ints) -> tuple[Ints, Ints]:

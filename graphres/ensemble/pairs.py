@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from graphres.core.arrays import Bools, Floats, Ints, distinct, kernel, mixed, pair_codes, pair_ends
+from graphres.learning.partial_labels import find_codes, reference_pairs
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -25,7 +26,7 @@ class Pairs:
     #: The pairs of references in each.
     counts: Floats
     #: How many pairs like it each one stands for: 1 unless it was sampled.
-    stands: Floats
+    multiplicity: Floats
 
     def __len__(self) -> int:
         return len(self.left)
@@ -43,11 +44,6 @@ class Pairs:
         return csr_array((np.tile(values[two], 2), (np.r_[right, left], np.r_[left, right])), (size, size))
 
 
-def find_codes(known: Ints, wanted: Ints) -> tuple[Ints, Bools]:
-    at = np.minimum(np.searchsorted(known, wanted), len(known) - 1)
-    return at, known[at] == wanted if len(known) else np.zeros(len(wanted), bool)
-
-
 def pair_up(clusters: Ints, sizes: Ints, left: Ints, right: Ints) -> Pairs:
     """The given pairs of nodes, and those that share a cluster in any column of `clusters` (nodes, columns).
 
@@ -60,16 +56,11 @@ def pair_up(clusters: Ints, sizes: Ints, left: Ints, right: Ints) -> Pairs:
     within = [_within(clusters, crowds, column) for column in range(clusters.shape[1])]
     several = np.flatnonzero(sizes > 1)
     codes = distinct(np.concatenate([pair_codes(left, right), pair_codes(several, several), *(c for c, _ in within)]))
-    stands = np.ones(len(codes), np.float32)
+    multiplicity = np.ones(len(codes), np.float32)
     for found, weight in within:
-        stands[np.searchsorted(codes, found[weight > 1])] = weight[weight > 1]
+        multiplicity[np.searchsorted(codes, found[weight > 1])] = weight[weight > 1]
     left, right = pair_ends(codes)
-    return Pairs(left, right, reference_pairs(sizes, left, right), stands)
-
-
-def reference_pairs(sizes: Ints, left: Ints, right: Ints) -> Floats:
-    one, other = sizes[left].astype(np.float64), sizes[right]
-    return np.where(left == right, one * (one - 1) / 2, one * other)
+    return Pairs(left, right, reference_pairs(sizes, left, right), multiplicity)
 
 
 def _within(clusters: Ints, crowds: Ints, column: int) -> tuple[Ints, Floats]:
@@ -79,14 +70,14 @@ def _within(clusters: Ints, crowds: Ints, column: int) -> tuple[Ints, Floats]:
     for start in np.flatnonzero((reach < crowd // 2) & (np.diff(clusters[order, column], prepend=-1) != 0)):
         members = order[start : start + crowd[start]]
         members[:] = members[np.argsort(mixed(np.arange(len(members), dtype=np.uint64)))]
-    codes, stands = np.empty(reach.sum(), np.int64), np.empty(reach.sum(), np.float32)
-    count = _ring_pairs(order, reach, clusters, crowds, column, codes, stands)
-    return codes[:count].copy(), stands[:count].copy()
+    codes, multiplicity = np.empty(reach.sum(), np.int64), np.empty(reach.sum(), np.float32)
+    count = _ring_pairs(order, reach, clusters, crowds, column, codes, multiplicity)
+    return codes[:count].copy(), multiplicity[:count].copy()
 
 
 @kernel
 def _ring_pairs(
-    order: Ints, reach: Ints, clusters: Ints, crowds: Ints, column: int, codes: Ints, stands: Floats
+    order: Ints, reach: Ints, clusters: Ints, crowds: Ints, column: int, codes: Ints, multiplicity: Floats
 ) -> int:
     """Seat each cluster in a ring and pair each node with `reach` others, spread evenly over the half ring ahead."""
     count = start = 0
@@ -104,7 +95,7 @@ def _ring_pairs(
                         break
                 if owned:
                     codes[count] = min(a, b) << 32 | max(a, b)
-                    stands[count] = 1 if steps == crowd // 2 else (crowd - 1) / (2 * steps)
+                    multiplicity[count] = 1 if steps == crowd // 2 else (crowd - 1) / (2 * steps)
                     count += 1
         start += crowd
     return count

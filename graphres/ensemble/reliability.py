@@ -42,7 +42,7 @@ def _distances(groups: Groups, systems: Ints) -> Floats:
     joined = groups.joined(pairs.left, pairs.right)[:, systems]
     size = np.median(groups.fanouts[:, systems], axis=1) + 1
     row, firsts = alike(*np.packbits(joined, axis=1).T)
-    weight = np.bincount(row, pairs.counts * pairs.stands / (size[pairs.left] + size[pairs.right]))
+    weight = np.bincount(row, pairs.counts * pairs.multiplicity / (size[pairs.left] + size[pairs.right]))
     both = np.einsum("p,ps,pt->st", weight, joined[firsts], joined[firsts])
     return 1 - (2 * both + 1e-12) / (both.diagonal() + both.diagonal()[:, None] + 1e-12)
 

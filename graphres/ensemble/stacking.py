@@ -1,18 +1,19 @@
 """Learners on the context, averaged with the prior as far as cross-validation on the labels bears them out."""
 
 from functools import partial
-from math import erf
 
 import numpy as np
 
 from graphres.core.arrays import Floats, Ints, Plain
 from graphres.core.constraints import Constraints
-from graphres.ensemble.examples import LabelledPairs
 from graphres.ensemble.features import Features
 from graphres.ensemble.graph import Predictor, build, in_chunks
 from graphres.ensemble.groups import Groups
 from graphres.learning import classifiers
 from graphres.learning.estimators import linear
+from graphres.learning.folds import deal, of_pairs
+from graphres.learning.partial_labels import LabelledPairs
+from graphres.learning.significance import standard_errors, sureness
 
 VOTE, LINEAR, TREES = "a learned vote", "logistic regression on context", "boosted trees on context"
 LEARNERS = {
@@ -45,15 +46,15 @@ def predictor(features: Features, members: list[Plain]) -> Predictor:
 
 
 class Trial:
-    """The learners, cross-validated. `unit` is each group's block or entity, or -1, and `fold` its fold."""
+    """The learners, cross-validated. `unit` is each group's block or entity, or -1."""
 
-    def __init__(self, features: Features, known: LabelledPairs, unit: Ints, fold: Ints) -> None:
+    def __init__(self, features: Features, known: LabelledPairs, unit: Ints) -> None:
         self.features, self.groups, pairs = features, features.groups, features.groups.pairs
         self.left, self.right = pairs.left[known.at], pairs.right[known.at]
         # Between counting pairs, where the largest entity is all that matters, and counting references.
         self.known = known.weighted(known.weight / np.sqrt(features.degree[self.left] + features.degree[self.right]))
-        self.unit = np.where(unit[self.left] < 0, unit[self.right], unit[self.left])
-        self.fold = fold
+        self.unit = of_pairs(unit, self.left, self.right)
+        self.fold = fold = deal(unit, FOLDS)
         self.names = [name for name in LEARNERS if name != TREES or len(known) >= FEWEST_FOR_TREES]
         outside = (self.known.where((fold[self.left] != k) & (fold[self.right] != k)) for k in range(FOLDS))
         self.models = [self._fit(rest.thinned(TRIAL), self.names) for rest in outside]
@@ -99,7 +100,7 @@ class Trial:
         return {name: LEARNERS[name](_seen(self.features, name, x), y, known.weight) for name in names}
 
     def _held_out(self, left: Ints, right: Ints, names: list[str]) -> dict[str, Floats]:
-        x, fold = self.features(left, right), np.where(self.fold[left] < 0, self.fold[right], self.fold[left]).clip(0)
+        x, fold = self.features(left, right), of_pairs(self.fold, left, right).clip(0)
         found = {name: np.empty(len(left)) for name in names}
         for number, models in enumerate(self.models):
             held = x[fold == number]
@@ -118,16 +119,6 @@ def lone_system(groups: Groups, system: int, weight: float) -> Plain:
     """A member that repeats one system's decisions."""
     weights = 2 * SURE * (np.arange(groups.clusters.shape[1]) == system)
     return {"name": SYSTEM, "weight": weight, "model": linear(weights, -SURE)}
-
-
-def standard_errors(gains: Floats) -> float:
-    """How far the sum of independent gains is above what random signs would give."""
-    return float(gains.sum() / (np.sqrt((gains**2).sum()) + 1e-12))
-
-
-def sureness(lead: float) -> float:
-    """The normal probability of a lead in standard errors, rounded off to nothing or to all near the ends."""
-    return float(np.clip(0.5 + 0.625 * erf(lead / 2**0.5), 0, 1))
 
 
 def _seen(features: Features, name: str, x: Floats) -> Floats:

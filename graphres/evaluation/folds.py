@@ -8,6 +8,7 @@ import polars as pl
 from graphres.core.arrays import Ints, first_of, numbered, text_hashes
 from graphres.core.errors import InputError
 from graphres.core.references import Labels, References
+from graphres.learning import folds
 
 SPLITS = ("block", "entity")
 FOLDS = 5
@@ -43,12 +44,12 @@ def deal(references: References, labels: Labels, count: int | None, split: str |
             f"{max(count, 2)} folds need as many labelled {'blocks' if split == 'block' else 'entities'}, and there "
             f"are {len(sizes)}. Label more" + (", or pass --split entity." if split == "block" else ".")
         )
-    place = np.argsort(np.lexsort((text_hashes(references.keys[held[firsts]]), -sizes)))[groups]
-    fold = np.where(groups < 0, -1, place % count)
+    ties = text_hashes(references.keys[held[firsts]])
+    fold = folds.deal(groups, count, ties)
     if split == "block":
         return Folds(split, count, fold, groups, units)
     parts = min(-(-GROUPS // count) * count, len(sizes))
-    unit = np.where(groups < 0, -1, place % parts)
+    unit = folds.deal(groups, parts, ties)
     return Folds(split, count, fold, unit, [f"group {number + 1}" for number in range(parts)])
 
 

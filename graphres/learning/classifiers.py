@@ -22,6 +22,7 @@ def fit_trees(x: Floats, y: Ints, weight: Floats | None = None, **options: Any) 
     fitted = HistGradientBoostingClassifier(**{**TREES, "early_stopping": False, "random_state": 0, **options})
     with threadpool_limits(1, "openmp"):  # sums would otherwise round by the number of cores
         fitted.fit(np.where(blank, 0, x) if blank.any() else x, y, sample_weight=weight)
+    # These attributes are private, so pyproject.toml bounds the version, and a test compares with predict_proba.
     trees = [tree.nodes for (tree,) in fitted._predictors]
     roots = np.cumsum([0] + [len(tree) for tree in trees])
     nodes, offset = np.concatenate(trees), np.repeat(roots[:-1], np.diff(roots))
@@ -51,6 +52,31 @@ def fit_logistic(x: Floats, y: Ints, weight: Floats | None = None, **options: An
         fitted = LogisticRegression(**{"max_iter": 300, **options}).fit((x - centre) / spread, y, sample_weight=weight)
     weights = fitted.coef_[0] / spread
     return {"kind": "linear", "bias": float(fitted.intercept_[0] - (weights * centre).sum()), "weights": weights}
+
+
+def fit_correction(x: Floats, y: Ints, weight: Floats, offset: Floats, ridge: Floats | float) -> Plain:
+    """Logistic regression on top of the log odds `offset`, which scikit-learn lacks. It has no intercept of its own.
+
+    `ridge` is the precision of the normal prior that holds each coefficient at zero.
+    """
+    from scipy.optimize import minimize
+    from threadpoolctl import threadpool_limits
+
+    x, ridges = np.asarray(x, np.float64), np.broadcast_to(ridge, x.shape[1])
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        odds = offset + x @ weights
+        value = weight @ (np.logaddexp(0, odds) - y * odds) + ridges @ weights**2 / 2
+        return value, x.T @ (weight * (sigmoid(odds) - y)) + ridges * weights
+
+    def curvature(weights: Floats) -> Floats:
+        chance = sigmoid(offset + x @ weights)
+        scaled = x * np.sqrt(weight * chance * (1 - chance))[:, None]
+        return scaled.T @ scaled + np.diag(ridges)
+
+    with threadpool_limits(1):
+        fitted = minimize(loss, np.zeros(x.shape[1]), jac=True, hess=curvature, method="trust-exact", tol=1e-2)
+    return {"kind": "linear", "bias": 0.0, "weights": fitted.x}
 
 
 def log_odds(model: Plain, x: Floats) -> Floats:

@@ -79,7 +79,7 @@ def test_an_entity_too_large_for_all_its_pairs_comes_out_whole():
     truth = np.repeat([0, 1], 3000)
     splinters = [truth * 100 + rng.integers(0, 60, len(truth)) for _ in range(2)]
     wide = evidence_of([truth, truth, truth, *splinters])
-    assert Groups(wide).pairs.stands.max() > 1
+    assert Groups(wide).pairs.multiplicity.max() > 1
     for method in ("agglomerative", "majority-vote"):
         assert (resolved(wide, method=method, threshold=0.4).entities == first_of(truth)).all()
     labels = Labels(np.where(np.arange(len(truth)) % 10, -1, truth))

@@ -115,6 +115,6 @@ def test_pairs_are_exact_in_small_clusters_and_a_sample_in_huge_ones():
     small = np.arange(size) // 8
     pairs = pair_up(np.column_stack([np.zeros(size, int), small]), np.ones(size, int), none, none)
     inside = small[pairs.left] == small[pairs.right]
-    assert inside.sum() == size // 8 * 28 and (pairs.stands[inside] == 1).all()
+    assert inside.sum() == size // 8 * 28 and (pairs.multiplicity[inside] == 1).all()
     assert (~inside).sum() <= BUDGET
-    assert pairs.stands.sum(dtype=float) == pytest.approx(size * (size - 1) / 2, rel=0.01)
+    assert pairs.multiplicity.sum(dtype=float) == pytest.approx(size * (size - 1) / 2, rel=0.01)
