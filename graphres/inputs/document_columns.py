@@ -7,9 +7,11 @@ import polars as pl
 from graphres.core.errors import InputError
 
 #: The columns that `--mentions` adds.
-MENTION, MENTION_ORCID = "mention", "mention_orcid"
+MENTION, MENTION_ORCID, MENTION_ORGANISATION = "mention", "mention_orcid", "mention_organisation"
 #: This many values of a column, evenly spaced, are looked at.
 SAMPLE = 1000
+
+URL = r"^(?i:https?://|www\.)\S+$"
 
 PAGE_KINDS = ("url", "title", "summary")
 PAPER_KINDS = ("authors", "name", "title", "summary", "keywords", "venue", "affiliation", "email", "year", "other")
@@ -27,7 +29,7 @@ _INSTITUTION = r"(?i)univ|instit|\bdep(t|art)|college|school|hospital|\blab|\bin
 
 def is_personal(column: str) -> bool:
     """Whether a column of this name may have an entry for each author."""
-    return _kind_by_name(column) in ("email", "affiliation") or "author" in column.lower()
+    return kind_by_name(column) in ("email", "affiliation") or "author" in column.lower()
 
 
 def as_text(values: pl.Series) -> pl.Series:
@@ -37,42 +39,42 @@ def as_text(values: pl.Series) -> pl.Series:
 def page_kinds(fields: pl.DataFrame, given: dict[str, str]) -> dict[str, str]:
     kinds = {}
     for column in fields.columns:
-        if _share(_sample(fields[column]), r"(?i)^(https?://|www\.)\S+$") > 0.5:
+        if share_matching(_sample(fields[column]), URL) > 0.5:
             kinds[column] = "url"
         else:
-            kinds[column] = "title" if _kind_by_name(column) == "title" else "summary"
+            kinds[column] = "title" if kind_by_name(column) == "title" else "summary"
     return _overridden(kinds, given, PAGE_KINDS)
 
 
-def paper_kinds(fields: pl.DataFrame, authors: str, given: dict[str, str]) -> dict[str, str]:
+def paper_kinds(fields: pl.DataFrame, authors: str | None, given: dict[str, str]) -> dict[str, str]:
     kinds = {column: _paper_kind(fields[column]) for column in fields.columns}
-    return _overridden(kinds | {authors: "authors"}, given, PAPER_KINDS)
+    return _overridden(kinds | ({authors: "authors"} if authors else {}), given, PAPER_KINDS)
 
 
 def _paper_kind(column: pl.Series) -> str:
     values = _sample(column)
-    if _share(values, r"^(1[5-9]|20)\d\d(\.0|[-/]\d\d?([-/]\d\d?)?)?$") > 0.7:
+    if share_matching(values, r"^(1[5-9]|20)\d\d(\.0|[-/]\d\d?([-/]\d\d?)?)?$") > 0.7:
         return "year"
-    if _share(values, r"\w@\w") > 0.5:
+    if share_matching(values, r"\w@\w") > 0.5:
         return "email"
-    if named := _kind_by_name(column.name):
+    if named := kind_by_name(column.name):
         return named
-    if _share(values, r"\p{L}{2}") < 0.5 or _share(values, r"^\S*\d\S*$") > 0.7:
+    if share_matching(values, r"\p{L}{2}") < 0.5 or share_matching(values, r"^\S*\d\S*$") > 0.7:
         return "other"
-    if _share(values, _INSTITUTION) > 0.4:
+    if share_matching(values, _INSTITUTION) > 0.4:
         return "affiliation"
     if column.dtype != pl.String:
         return "keywords"
-    if _share(values, r"(\S+\s+){40}") > 0.5:
+    if share_matching(values, r"(\S+\s+){40}") > 0.5:
         return "summary"
     # Many papers share a venue, and only one paper's mentions share a title.
     counts = as_text(column).drop_nulls().unique_counts().to_numpy()
-    if counts[counts > 10].sum() < 0.1 * counts.sum() and _share(values, r"(\S+\s+){3}") > 0.7:
+    if counts[counts > 10].sum() < 0.1 * counts.sum() and share_matching(values, r"(\S+\s+){3}") > 0.7:
         return "title"
     return "venue" if len(counts) > 10 else "other"
 
 
-def _kind_by_name(column: str) -> str | None:
+def kind_by_name(column: str) -> str | None:
     spaced = column.lower().replace("_", " ")
     return next((kind for kind, pattern in _NAMED.items() if re.search(pattern, spaced)), None)
 
@@ -82,7 +84,7 @@ def _sample(column: pl.Series) -> pl.Series:
     return as_text(values.gather_every(max(1, len(values) // SAMPLE)))
 
 
-def _share(values: pl.Series, pattern: str) -> float:
+def share_matching(values: pl.Series, pattern: str) -> float:
     return float(values.str.contains(pattern).sum()) / max(1, len(values))
 
 

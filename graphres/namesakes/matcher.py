@@ -14,11 +14,11 @@ from graphres.core.settings import Settings
 from graphres.core.workers import spread
 from graphres.ensemble.experts import CLASSIFIER
 from graphres.inputs.document_columns import MENTION, page_kinds, paper_kinds
+from graphres.inputs.jobs import author_column
 from graphres.namesakes import fitting, stein
 from graphres.namesakes.choice import FUSED, choose
 from graphres.namesakes.clues import clues
 from graphres.namesakes.corpus import load_topics
-from graphres.namesakes.detect import author_column
 from graphres.namesakes.merging import Classifiers
 from graphres.namesakes.reader import Batches, Reader
 from graphres.namesakes.retrieval.background import Background, table_of
@@ -72,8 +72,6 @@ def column_kinds(references: References, settings: Settings) -> dict[str, str]:
     if references.documents is not None:
         return page_kinds(fields, settings.columns)
     authors = author_column(references, settings)
-    if authors is None:
-        raise InputError("The base systems for namesakes need pages, or papers with --block and a list of authors.")
     return paper_kinds(fields, authors, settings.columns) | ({MENTION: "name"} if settings.mentions else {})
 
 

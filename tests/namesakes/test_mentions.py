@@ -73,3 +73,52 @@ def test_a_mention_keeps_its_own_entry_and_its_place():
 def test_a_column_without_names_is_refused():
     with pytest.raises(graphres.InputError, match="holds no names"):
         entities(pl.DataFrame({"title": ["Reef fish"], "authors": ["12"]}))
+
+
+def mentions(*authors):
+    table = pl.DataFrame({"id": list("abcdefgh"[: len(authors)]), "title": "Reef fish", "authors": authors})
+    return graphres.resolve(table, mentions="authors", in_memory=True, quiet=True)
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "Jae Lee, Ann Roy, et al.",
+        "Jae Lee, Ann Roy et al",
+        "Jae Lee; Ann Roy; Et Al.",
+        "Lee, Jae and Roy, Ann and others",
+        "Lee J, Roy A, et al.",
+        "Jae Lee, Ann Roy [et al.]",
+        "Jae Lee, Ann Roy, ...",
+    ],
+)
+def test_et_al_is_no_part_of_a_name(cell):
+    found = mentions(cell).table["mention"].to_list()
+    assert len(found) == 2 and found[1] in ("Ann Roy", "Roy, Ann", "Roy A")
+
+
+def test_papers_without_authors_are_counted():
+    result = mentions("Jae Lee", None, "[Anonymous]", "et al.")
+    assert result.table["id"].to_list() == ["a#1"]
+    assert any("3 of 4 papers, such as b" in notice for notice in result.notices)
+
+
+def test_a_corporate_author_is_known_by_its_whole_name():
+    table = mentions(
+        "Kelby Health Organization; Ann Roy",
+        "Kelby Trade Organization; Ann Roy",
+        "The Kelby Health Organization",
+        "Reef and Lagoon Commission and Roy, Ann and {Salt and Sons}",
+        "A. Panel",
+    ).table
+    found = dict(table.select("id", "entity").rows())
+    assert found["a#1"] == found["c#1"] != found["b#1"]
+    assert table["mention_organisation"].drop_nulls().to_list()[3:] == ["reef and lagoon commission", "salt and sons"]
+
+
+def test_two_orders_of_a_name_meet_only_through_a_coauthor():
+    table = mentions(
+        "Ilka Varga; Ann Roy", "Varga Ilka; Ann Roy", "Ilka Varga; Ann Roy", "Owen Rhys; Bo Ng", "Rhys Owen; Al Fry"
+    ).table
+    found = dict(table.select("id", "entity").rows())
+    assert found["a#1"] == found["b#1"] == found["c#1"] and found["d#1"] != found["e#1"]

@@ -1,11 +1,8 @@
 import polars as pl
 import pytest
 
-from graphres.core.settings import Settings
 from graphres.inputs.document_columns import paper_kinds
 from graphres.inputs.names import parse_name, split_list
-from graphres.inputs.references import read_references
-from graphres.namesakes.detect import applies
 from graphres.namesakes.retrieval import regions
 from graphres.namesakes.retrieval.pages import Listing, read_page
 from graphres.namesakes.retrieval.words import keys_of
@@ -17,6 +14,33 @@ from graphres.namesakes.retrieval.words import keys_of
 )
 def test_spellings_of_a_name_share_a_block(text):
     assert parse_name(text).short == "lee j"
+
+
+@pytest.mark.parametrize(
+    "text", ["Zhou Meiling", "ZHOU Meiling", "Meiling Zhou", "Meiling ZHOU", "Zhou, Meiling et al."]
+)
+def test_a_surname_may_come_first(text):
+    assert parse_name(text) == (("meiling",), "zhou")
+
+
+@pytest.mark.parametrize(
+    ("text", "block"),
+    [
+        ("DUPONT Marie", "dupont m"),
+        ("LI Haoran", "li h"),
+        ("Zhang Xiao-Hu", "zhang x"),
+        ("Xiao Ming Li", "li x"),
+        ("Wei Wang", "wang w"),
+        ("Kim Novak", "novak k"),
+        ("Dan Sato", "sato d"),
+        ("Dan Fine", "fine d"),
+        ("Yu Mori", "mori y"),
+        ("JRR Tolkien", "tolkien j"),
+        ("Ann Etal", "etal a"),
+    ],
+)
+def test_only_a_sure_surname_is_taken_from_the_front(text, block):
+    assert parse_name(text).short == block
 
 
 def test_particles_do_not_part_a_name():
@@ -60,25 +84,6 @@ def test_words_match_across_case_and_accents():
 )
 def test_the_name_is_found_in_every_spelling(text, part):
     assert read_page(Listing(None, None, text, "", "", ""), regions.Target.of("Jane Doe")).parts.max() == part
-
-
-def test_papers_are_recognised_by_a_list_that_holds_the_name(make_papers):
-    papers = make_papers().drop("entity").rename({"authors": "who"})
-    for table in (papers, papers.with_columns(pl.col("who").list.join("; "))):
-        assert applies(read_references([table], Settings(block="name")), Settings(block="name"))
-
-
-@pytest.mark.parametrize("block", ["zip", "surname"])
-def test_a_customer_table_is_not_papers(block):
-    table = pl.DataFrame(
-        {
-            "zip": ["02134", "02134"],
-            "surname": ["Lee", "Lee"],
-            "name": ["Lee, Jae", "Lee, Ann Marie"],
-            "phones": [["555 0101", "555 0102"], ["555 0103"]],
-        }
-    )
-    assert not applies(read_references([table], Settings(block=block)), Settings(block=block))
 
 
 def test_columns_are_told_by_their_values(make_papers):

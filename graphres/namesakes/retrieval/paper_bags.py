@@ -8,7 +8,7 @@ import polars as pl
 
 from graphres.core.arrays import Floats, text_hashes
 from graphres.inputs.document_columns import as_text
-from graphres.inputs.names import Name, as_lists, parse_name
+from graphres.inputs.names import Name, as_lists, parse_name, without_others
 from graphres.namesakes.retrieval.bags import Bag, View
 from graphres.namesakes.retrieval.batch import Batch, Reading
 from graphres.namesakes.retrieval.given_names import given_name_classes
@@ -85,15 +85,16 @@ def _people(batch: Batch, targets: list[Name]) -> tuple[list[list[Name]], list[l
     lists = [as_lists(column).to_list() for column in batch.columns("authors")]
     own, others = [], []
     for row, mention in enumerate(batch.text("name")):
-        texts = [text for column in lists for text in column[row] or () if text and parse_name(text).surname]
+        entries = (text for column in lists for text in column[row] or () if text and parse_name(text).surname)
+        texts = [without_others(text).strip() for text in entries]
+        target = targets[batch.blocks[row]]
         if mention:
             places = [texts.index(mention)] if mention in texts else []
-            own.append([parse_name(mention)])
+            own.append([parse_name(mention).in_order_of(target)])
         else:
-            target = targets[batch.blocks[row]]
             places = [at for at, text in enumerate(texts) if target.stands_for(parse_name(text))]
             # What the block's name already says is no evidence.
-            spellings = (parse_name(texts[at]) for at in places)
+            spellings = (parse_name(texts[at]).in_order_of(target) for at in places)
             own.append([name for name in spellings if name.surname == target.surname and name != target])
         start = max(0, min(places, default=0) - MOST_COAUTHORS // 2)
         others.append(
@@ -103,9 +104,9 @@ def _people(batch: Batch, targets: list[Name]) -> tuple[list[list[Name]], list[l
 
 
 def _spelled(name: Name) -> str:
-    """The name without middle initials, which come and go; `J. H. Lee` has nothing else."""
+    """The name without middle initials, which come and go, and in no order; `J. H. Lee` has nothing else."""
     spelled = "".join(part for part in name.given if len(part) > 1)
-    return f"{name.surname} {spelled}" if spelled else name.full
+    return " ".join(sorted([name.surname, spelled])) if spelled else name.full
 
 
 def _parts(name: Name) -> tuple[str, str]:
