@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 #: Seconds between two lines about a stage that is still running.
@@ -19,22 +20,27 @@ class Journal:
     quiet: bool = True
 
 
-_journals = [Journal()]
+#: Each thread has its own, so that the service's requests do not hear each other.
+_journal: ContextVar[Journal] = ContextVar("journal")
+
+
+def _current() -> Journal:
+    return _journal.get(None) or Journal()
 
 
 @contextmanager
 def journal(quiet: bool) -> Iterator[Journal]:
     """Collect the stages and notices of the work inside, and print them unless `quiet`."""
-    _journals.append(Journal(quiet=quiet))
+    outer = _journal.set(Journal(quiet=quiet))
     try:
-        yield _journals[-1]
+        yield _journal.get()
     finally:
-        _journals.pop()
+        _journal.reset(outer)
 
 
 def seconds() -> dict[str, float]:
     """The time that each stage of this command has taken so far."""
-    return {name: round(took, 3) for name, took in _journals[-1].seconds.items()}
+    return {name: round(took, 3) for name, took in _current().seconds.items()}
 
 
 def printable(text: str) -> str:
@@ -43,13 +49,13 @@ def printable(text: str) -> str:
 
 
 def show(text: str) -> None:
-    if not _journals[-1].quiet:
+    if not _current().quiet:
         print(printable(text), file=sys.stderr, flush=True)
 
 
 def say(text: str) -> None:
     """Tell the user something that they should know about this run."""
-    _journals[-1].notices.append(text)
+    _current().notices.append(text)
     show(text)
 
 
@@ -71,6 +77,6 @@ class Stage:
 def stage(name: str, total: int = 0) -> Iterator[Stage]:
     current, started = Stage(name, total), time.monotonic()
     yield current
-    took, seconds = time.monotonic() - started, _journals[-1].seconds
+    took, seconds = time.monotonic() - started, _current().seconds
     seconds[name] = seconds.get(name, 0.0) + took
     show(f"{name}: {current.summary or 'done'} ({took:.1f} s)")

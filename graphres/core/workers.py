@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import copy_context
 from typing import Any, TypeVar
 
 from graphres.core.errors import InputError
@@ -47,7 +48,7 @@ def clustered() -> bool:
 def threaded(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Map on every core of this machine. For work that releases the GIL: kernels, numpy, polars."""
     with ThreadPoolExecutor(CORES) as pool:
-        yield from _ahead(lambda item: pool.submit(function, item), items, CORES + 1)
+        yield from _ahead(lambda item: pool.submit(copy_context().run, function, item), items, CORES + 1)
 
 
 def spread(function: Callable[[Item], Result], items: Iterable[Item], *, holds_gil: bool = False) -> Iterator[Result]:

@@ -1,2 +1,2 @@
 // Recorded before its first node, so that whatever an interrupted run wrote can be found and swept.
-CREATE (:Generation {graphres: $dataset, token: $token})
+MERGE (:Generation {graphres: $dataset, token: $token})

@@ -19,6 +19,8 @@ NEEDED = "graphres needs Neo4j {}.{} or later".format(*OLDEST_SERVER)
 SECONDS_TO_ANSWER = 5
 #: The local server is known to be there, so a slow answer means only that it is busy.
 SECONDS_TO_ANSWER_LOCALLY = 120
+#: A connection that has been idle for longer is tested before it is used, since proxies cut idle ones.
+SECONDS_TO_TRUST_IDLE = 1
 
 # Or the driver would print its own line on stderr before each of our messages.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
@@ -58,6 +60,7 @@ def _open(address: Address, patience: float) -> "Driver":
     driver = neo4j.GraphDatabase.driver(
         address.uri,
         auth=(address.username, address.password) if address.password else None,
+        liveness_check_timeout=SECONDS_TO_TRUST_IDLE,
         telemetry_disabled=True,
         notifications_min_severity="OFF",
     )

@@ -1,75 +1,31 @@
-"""A dataset's own node, its lock, and its generations.
+"""A dataset's own node, and its generations.
 
 A result that is written in many transactions goes into a new generation: nodes with labels of their own, which the
 Dataset node points to only once they are complete. A smaller change is one transaction in the current generation.
 Either way, `commit` is the single moment at which one result replaces another.
 """
 
-import json
 import secrets
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field, replace
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from typing import Any
-
-import neo4j
 
 from graphres.core import plain
 from graphres.core.arrays import Plain
 from graphres.core.errors import InputError
 from graphres.core.model import Model
-from graphres.core.progress import say, stage
-from graphres.core.settings import Settings
-from graphres.store import index
-from graphres.store.layout import Layout
+from graphres.core.progress import stage
+from graphres.store import index, lock
 from graphres.store.queries import Graph, opened
+from graphres.store.state import FORMAT, State, check_format
 
-FORMAT = 1
-
-
-@dataclass(frozen=True)
-class State:
-    """All that is stored of a dataset besides its nodes and its model."""
-
-    settings: Settings
-    layout: Layout
-    #: The paths, or the query, that it was loaded from.
-    inputs: list[str]
-    #: The number of the last run, from 0.
-    run: int
-    references: int
-    entities: int
-    next_row: int
-    #: Left key, right key and verdict.
-    labelled_pairs: list[list[Any]]
-    #: For each built-in or Python system, the names of the clusters and scores that it gave.
-    owners: dict[str, list[str]]
-    kinds: dict[str, str]
-    #: Whether the model came from a file.
-    pretrained: bool
-    #: How to find the user's nodes again, if the references came from a query.
-    nodes: dict[str, Any] | None = None
-    #: The files that `add` took documents from.
-    later_inputs: list[str] = field(default_factory=list)
-    #: The files of the search index, which lies beside the graph and is rebuilt if they are missing.
-    segments: list[str] = field(default_factory=list)
-
-    def dumps(self) -> str:
-        return json.dumps(asdict(self))
-
-    @classmethod
-    def loads(cls, text: str) -> "State":
-        stored = json.loads(text)
-        settings: dict[str, Any] = {
-            name: tuple(value) if isinstance(value, list) else value for name, value in stored["settings"].items()
-        }
-        return cls(**stored | {"settings": Settings(**settings), "layout": Layout(**stored["layout"])})
+__all__ = ["FORMAT", "Dataset", "State", "check_format"]
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """A stored dataset, while its lock is held."""
+    """A stored dataset, while its lock is held or inside `snapshot.read`."""
 
     graph: Graph
     state: State
@@ -92,11 +48,6 @@ def stored(graph: Graph) -> Dataset | None:
         check_format(found["format"], f"The dataset {graph.dataset}")
         return Dataset(replace(graph, generation=found["generation"]), State.loads(found["state"]))
     return None
-
-
-def check_format(version: int, what: str) -> None:
-    if version > FORMAT:
-        raise InputError(f"{what} has format {version}, and this graphres reads up to {FORMAT}. Upgrade graphres.")
 
 
 def checked_name(name: str) -> str:
@@ -125,54 +76,33 @@ def existing(name: str | None, uri: str | None) -> Iterator[Dataset]:
 @contextmanager
 def held(graph: Graph) -> Iterator[Dataset]:
     with locked(graph):
-        dataset = stored(graph)
-        if dataset is None:
-            raise InputError(f"Another command has dropped the dataset {graph.dataset}.")
-        yield dataset
+        yield current(graph)
+
+
+def current(graph: Graph) -> Dataset:
+    dataset = stored(graph)
+    if dataset is None:
+        raise InputError(f"Another command has dropped the dataset {graph.dataset}.")
+    return dataset
 
 
 @contextmanager
 def locked(graph: Graph) -> Iterator[None]:
-    """Take turns with every other command on this dataset, on any machine."""
-    notice = threading.Timer(3, say, [f"Waiting for another command on the dataset {graph.dataset} to finish..."])
-    notice.daemon = True
-    notice.start()
-    try:
-        while True:
-            with graph.transaction(keep=False) as holder:
-                if _take(holder):
-                    notice.cancel()
-                    try:
-                        yield
-                    except InputError:
-                        sweep(graph)
-                        _release(holder)
-                        raise
-                    return _release(holder)
-            with suppress(neo4j.exceptions.TransientError):  # two first commands made it at once
-                graph.rows("lock_schema")
-            graph.rows("lock_create")
-    finally:
-        notice.cancel()
-
-
-def _release(holder: Graph) -> None:
-    if holder.one("lock_release")["deleted"]:
-        holder.commit()
-
-
-def _take(holder: Graph) -> bool:
-    try:
-        return bool(holder.rows("lock_take"))
-    except neo4j.exceptions.ClientError as error:
-        if error.code != "Neo.ClientError.Statement.EntityNotFound":  # the command before this one dropped the dataset
+    """Take turns with every other command that changes this dataset, on any machine."""
+    with lock.taken(graph):
+        try:
+            yield
+        except InputError:
+            sweep(graph)
+            lock.remove_if_unused(graph)
             raise
-        return False
+        lock.remove_if_unused(graph)
 
 
 def new_generation(graph: Graph) -> Graph:
     graph = replace(graph, generation=secrets.token_hex(4))
     graph.rows("generation_begin", token=graph.generation)
+    graph.turn.generations.append(graph.generation)
     return graph
 
 
@@ -194,17 +124,33 @@ def commit(
         "systems": state.layout.systems,
         "scorers": state.layout.scorers,
     }
+    lock.fence(graph)
     graph.rows("dataset_commit", properties=properties, run=run | {"number": state.run}, retired=retired)
     if model is not None:
         graph.rows("model_write", model=model[0].dumps(), statistics=plain.dumps(model[1]))
 
 
+def delete(graph: Graph) -> None:
+    """Delete the dataset in one transaction, and then sweep its nodes."""
+    with graph.transaction() as deleting:
+        lock.fence(deleting)
+        deleting.rows("dataset_delete")
+    sweep(graph)
+
+
 def sweep(graph: Graph) -> None:
     """Delete the generations that were replaced, or never completed."""
-    for row in graph.rows("generations_stale"):
-        stale = replace(graph, generation=row["token"])
+    if not graph.rows("generations_stale"):
+        return
+    with graph.transaction() as condemning:
+        condemning.rows("generations_lock")
+        graph.turn.confirm()
+        tokens = [row["token"] for row in condemning.rows("generations_stale")]
+        condemning.rows("generations_condemn", tokens=tokens)
+    for token in tokens:
+        stale = replace(graph, generation=token)
         with stage("Clearing away an earlier result"):
             stale.rows("index_drop")
             stale.rows("generation_sweep")
-            index.keep_only(stale.generation, [])
-            stale.rows("generation_end", token=stale.generation)
+            index.keep_only(token, [])
+            stale.rows("generation_end", token=token)
