@@ -1,34 +1,26 @@
-"""New references among stored ones: `add` writes the outcome, and `match` only ranks it."""
+"""New references among the stored ones that they touch, for `add` and `match`."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
-from graphres.core.arrays import Bools, Ints, no_rows, text_hashes
+from graphres.core.arrays import Bools, Ints, text_hashes
 from graphres.core.errors import InputError
 from graphres.core.progress import say, stage
 from graphres.core.records import Records
 from graphres.core.references import Labels, References
 from graphres.core.system_outputs import SystemOutputs
-from graphres.ensemble import methods
 from graphres.inputs.headers import find, listed
 from graphres.stages import given_later
-from graphres.stages.changes import Changes
 from graphres.stages.editing import Editor
 from graphres.stages.given import Tables
 from graphres.stages.naming import fresh_names
 from graphres.stages.proposing import check_systems
-from graphres.stages.rules import block_numbers, hard_rules, total
-from graphres.store import index, reading
+from graphres.stages.rules import hard_rules, total
+from graphres.store import reading
 from graphres.store.layout import Layout
-from graphres.store.memory import evidence_of
 from graphres.store.reading import Stored
-
-#: `match` lists at most so many entities for a record, and none below this probability.
-RANKED, UNLIKELY = 5, 0.01
-#: An `add` is one transaction, which the server holds in memory.
-MOST = 100_000
 
 
 @dataclass(frozen=True)
@@ -42,55 +34,7 @@ class Region:
     places: Ints
 
 
-def add(editor: Editor, new: References, files: Tables, paths: list[str]) -> tuple[References, pl.DataFrame, Changes]:
-    """Insert or update references. Returns them with their members."""
-    if len(new) > MOST:
-        raise InputError(f"`add` takes up to {MOST:,} references, not {len(new):,}. Split them, or use `resolve`.")
-    new, layout = _conformed(new, editor.state.layout)
-    region = _region_of(editor, new, files, editor.graph.nodes("references_find", ids=new.keys.to_list()))
-    records = region.records
-    with editor.graph.transaction() as graph:
-        later = [path for path in editor.state.later_inputs if path not in paths] + paths * (new.documents is not None)
-        state = replace(editor.state, layout=layout, next_row=editor.state.next_row + len(new), later_inputs=later)
-        nodes = editor.rewrite(graph, state, records, np.r_[region.stored.nodes, -1][region.places], no_rows())
-        segments = [*editor.segments, editor.search.index(graph, new, nodes[region.new])]
-        state = replace(state, segments=index.compacted(graph.generation, segments, no_rows()))
-        members, changes = editor.settle(graph, "add", state, region.stored, records, nodes)
-    index.keep_only(editor.graph.generation, state.segments)
-    return new, members.filter(region.new), changes
-
-
-def match(editor: Editor, new: References, files: Tables) -> pl.DataFrame:
-    """For each new reference, in the input's order, its likely entities. One without any has a row of nulls."""
-    new, _ = _conformed(new, editor.state.layout)
-    asked = pl.DataFrame({"id": new.keys, "row": new.rows})
-    # A record may have the id of a stored reference, and is then compared with that one too.
-    keys = new.keys if files else new.keys + "\0"
-    region = _region_of(editor, replace(new, keys=keys), files, no_rows())
-    records, settings = region.records, editor.state.settings
-    evidence = evidence_of(records.outputs, block_numbers(records.references))
-    rules = total(hard_rules(records.references, settings))
-    probability = methods.decide(evidence, editor.model.ensemble, total([]), settings.threshold).probability
-    ends = np.r_[evidence.left, rules.left], np.r_[evidence.right, rules.right]
-    probability = np.tile(np.r_[probability, np.ones(len(rules.left))], 2)
-    ours, theirs = np.concatenate(ends), np.concatenate(ends[::-1])
-    across = region.new[ours] & ~region.new[theirs] & (probability >= UNLIKELY)
-    found = region.stored.members[region.places[theirs[across]]].select(
-        "entity",
-        "name",
-        key=records.references.keys[ours[across]],
-        probability=probability[across].round(4),
-        reference=records.references.keys[theirs[across]],
-    )
-    best = found.sort("probability", "reference", descending=[True, False]).unique(
-        ["key", "entity"], keep="first", maintain_order=True
-    )
-    ranked = best.with_columns(rank=pl.int_range(1, pl.len() + 1).over("key")).filter(pl.col("rank") <= RANKED)
-    table = asked.with_columns(key=keys).join(ranked, on="key", how="left").sort("row", "rank")
-    return table.select("id", "rank", "entity", "probability", "reference", "name")
-
-
-def _region_of(editor: Editor, new: References, files: Tables, updated: Ints) -> Region:
+def region_of(editor: Editor, new: References, files: Tables, updated: Ints) -> Region:
     found = [*files, *(system.name for system in editor.search.systems)]
     check_systems(found, [*editor.model.given, *editor.state.owners], f"The dataset {editor.graph.dataset}")
     with stage("Finding neighbours") as finding:
@@ -157,7 +101,7 @@ def _spread(outputs: SystemOutputs, positions: Ints, is_new: Bools, alone: Ints)
     return replace(outputs, clusters=clusters, left=left[kept], right=right[kept], scores=outputs.scores[kept])
 
 
-def _conformed(new: References, layout: Layout) -> tuple[References, Layout]:
+def conformed(new: References, layout: Layout) -> tuple[References, Layout]:
     """The new references in the dataset's columns, and a layout that also has those that they bring."""
     fields = new.fields.rename(lambda name: find(layout.fields, name) or name)
     if (layout.evidence and not set(layout.evidence) & set(fields.columns) and new.documents is None) or any(

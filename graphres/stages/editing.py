@@ -1,6 +1,6 @@
 """What every edit of a stored dataset shares: it loads a region, and decides only that again, in one transaction."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -9,23 +9,28 @@ import polars as pl
 
 from graphres.core.arrays import Ints, no_rows
 from graphres.core.errors import InputError
+from graphres.core.model import Model
 from graphres.core.progress import stage
 from graphres.core.protocol import System
 from graphres.core.records import Records
-from graphres.stages import deciding
+from graphres.stages import deciding, versions
 from graphres.stages.bodies import with_bodies
 from graphres.stages.changes import Changes
 from graphres.stages.naming import inherited
-from graphres.stages.proposing import Proposed, aligned, built_ins, propose, task_for
+from graphres.stages.proposing import Proposals, aligned, built_ins, propose, task_for
 from graphres.stages.rules import all_constraints
 from graphres.stages.search import Search
-from graphres.stages.storing import retire
+from graphres.stages.storing import propose_again, retire
 from graphres.store import dataset as datasets
 from graphres.store import index, reading, writing
 from graphres.store.dataset import Dataset, State
+from graphres.store.memory import MemoryStore
 from graphres.store.neo4j_store import Neo4jStore
 from graphres.store.queries import Graph
 from graphres.store.reading import Stored
+
+#: References on which an ensemble is trained that stands in for an outdated one.
+STAND_IN_SAMPLE = 2_000
 
 
 class Editor:
@@ -33,13 +38,43 @@ class Editor:
 
     def __init__(self, dataset: Dataset, own: Sequence[System] = ()) -> None:
         self.dataset, self.graph, self.state, self.own = dataset, dataset.graph, dataset.state, own
-        self.model, self.statistics = dataset.model()
+        self._stored_model, self.statistics = dataset.model()
         self.run = dataset.state.run + 1
+
+    @classmethod
+    def for_scoring(cls, dataset: Dataset, own: Sequence[System] = ()) -> "Editor":
+        """An editor whose stored scores are those that today's systems give. If not, the dataset is proposed again."""
+        editor = cls(dataset, own)
+        return cls(propose_again(dataset, own), own) if editor.is_outdated else editor
+
+    @cached_property
+    def is_outdated(self) -> bool:
+        model = self._stored_model
+        changed = versions.outdated(model, [system for system in self._systems if system.name in model.learned])
+        return bool(changed) or versions.with_current_ensemble(model) is None
+
+    @cached_property
+    def model(self) -> Model:
+        """The stored model. An ensemble that no longer applies gives way to one of the stored outputs alone."""
+        if current := versions.with_current_ensemble(self._stored_model):
+            return current
+        sample = self.around(self.graph.nodes("references_all")[:STAND_IN_SAMPLE]).records
+        task = task_for(sample.references, replace(self.state.settings, method="auto"), sample.labels)
+        voters = Proposals(sample.outputs, sample.notes, self.state.owners).voters
+        ensemble = deciding.train(MemoryStore(sample.outputs), sample.outputs, task, voters)
+        return replace(self._stored_model, ensemble=ensemble)
 
     @cached_property
     def search(self) -> Search:
-        systems = [*built_ins(self.state.owners), *self.own]
-        return Search(self.state.settings, systems, self.model.learned, self.statistics)
+        """The systems that can apply what is stored for them."""
+        model = self._stored_model
+        changed = set(versions.outdated(model, self._systems)) & set(model.learned)
+        systems = [system for system in self._systems if system.name not in changed]
+        return Search(self.state.settings, systems, model.learned, self.statistics)
+
+    @cached_property
+    def _systems(self) -> list[System]:
+        return [*built_ins(self.state.owners), *self.own]
 
     @cached_property
     def segments(self) -> list[str]:
@@ -78,7 +113,7 @@ class Editor:
         old, references = records.outputs, with_bodies(records, self.state)
         left, right = (no_rows(), no_rows()) if pairs is None else pairs
         task = replace(task_for(references, self.state.settings), left=left, right=right)
-        earlier = Proposed(old, records.notes, self.state.owners)
+        earlier = Proposals(old, records.notes, self.state.owners)
         systems = self.search.systems if len(references) else []
         proposed = propose(task, systems, earlier, self.model.learned, self.statistics, self.run)
         outputs = aligned(proposed.outputs, self.model)
@@ -118,23 +153,3 @@ class Editor:
         )
         datasets.commit(graph, state, changes.as_run(command), changes.retired)
         return members, changes
-
-
-def remove(editor: Editor, keys: Sequence[str], confirm: Callable[[str], None]) -> Changes:
-    removed = editor.find(keys)
-    if links := len(writing.attachments(editor.graph, removed)):
-        confirm(f"This would also discard {links:,} decisions or other relationships on these references.")
-    before = editor.region(removed)
-    kept = np.flatnonzero(~np.isin(before.nodes, removed))
-    records = before.records.take(kept)
-    records = editor.proposed(records, np.ones(len(kept), bool), (records.outputs.left, records.outputs.right))
-    state = replace(
-        editor.state,
-        labelled_pairs=[pair for pair in editor.state.labelled_pairs if not {pair[0], pair[1]} & set(keys)],
-        segments=index.compacted(editor.graph.generation, editor.segments, removed),
-    )
-    with editor.graph.transaction() as graph:
-        nodes = editor.rewrite(graph, state, records, before.nodes[kept], removed)
-        changes = editor.settle(graph, "remove", state, before, records, nodes)[1]
-    index.keep_only(editor.graph.generation, state.segments)
-    return changes

@@ -10,7 +10,7 @@ import polars as pl
 from graphres.clustering.components import components
 from graphres.core.arrays import Ints, Plain, first_of, text_hashes
 from graphres.core.errors import InputError
-from graphres.core.model import Model
+from graphres.core.model import Model, Version
 from graphres.core.protocol import Proposal, System, Task
 from graphres.core.references import Labels, References
 from graphres.core.settings import Settings
@@ -18,20 +18,27 @@ from graphres.core.system_outputs import SystemOutputs
 from graphres.namesakes.detect import applies
 from graphres.stages.naming import fresh_names
 from graphres.stages.rules import block_numbers, rules_for_systems
+from graphres.stages.versions import version_of
 
 BUILT_IN = ("tables", "namesakes")
 
 
 @dataclass(frozen=True)
-class Proposed:
+class Proposals:
+    """What all the base systems proposed, joined."""
+
     outputs: SystemOutputs
     #: For each reference: `caption`, and whatever else the systems noted.
     notes: pl.DataFrame
-    #: By the name of the system object: the names of its clusters and scores, what it fitted, and its statistics.
+    #: By the name of the system object: the names of its clusters and scores, what it fitted and counted, its version.
     owners: dict[str, list[str]] = field(default_factory=dict)
     learned: dict[str, Plain] = field(default_factory=dict)
     statistics: dict[str, Plain] = field(default_factory=dict)
+    versions: dict[str, Version] = field(default_factory=dict)
+    #: What the systems took the columns for.
     kinds: dict[str, str] = field(default_factory=dict)
+    roles: dict[str, str] = field(default_factory=dict)
+    attributes: dict[str, list[list[str]]] = field(default_factory=dict)
 
     @property
     def voters(self) -> list[str]:
@@ -39,8 +46,18 @@ class Proposed:
         ours = {name for owner in BUILT_IN for name in self.owners.get(owner, [])}
         return [name for name in self.outputs.systems if name not in ours]
 
+    def column_table(self) -> str:
+        """A line for each kind and role, with its columns."""
+        groups: dict[tuple[str, str], list[str]] = {}
+        for column, kind in self.kinds.items():
+            groups.setdefault((kind, self.roles.get(column, "")), []).append(column)
+        rows = [("kind", "role" * bool(self.roles), "columns")]
+        rows += [(kind, role, ", ".join(columns)) for (kind, role), columns in groups.items()]
+        kind_width, role_width = (max(len(row[at]) for row in rows) for at in (0, 1))
+        return "\n".join(f"  {kind:{kind_width}}  {role:{role_width}}  {columns}" for kind, role, columns in rows)
+
     @classmethod
-    def given(cls, references: References, outputs: SystemOutputs | None = None) -> "Proposed":
+    def given(cls, references: References, outputs: SystemOutputs | None = None) -> "Proposals":
         return cls(outputs or SystemOutputs.none(len(references)), pl.DataFrame({"caption": references.keys}))
 
 
@@ -63,14 +80,14 @@ def task_for(references: References, settings: Settings, labels: Labels | None =
 def propose(
     task: Task,
     systems: Sequence[System],
-    earlier: Proposed | None = None,
+    earlier: Proposals | None = None,
     learned: dict[str, Plain] | None = None,
     statistics: dict[str, Plain] | None = None,
     run: int = 0,
-) -> Proposed:
+) -> Proposals:
     """Add the systems' outputs to the earlier ones, in place of their own. Those in `learned` fit nothing."""
     references = task.references
-    so_far = earlier or Proposed.given(references)
+    so_far = earlier or Proposals.given(references)
     if outdated := [name for system in systems for name in so_far.owners.get(system.name, [])]:
         so_far = replace(so_far, outputs=so_far.outputs.without(outdated))
     for system in systems:
@@ -79,13 +96,16 @@ def propose(
         proposal = system.propose(own)
         if clash := {*proposal.clusters, *proposal.scores} & {*outputs.systems, *outputs.scorers}:
             raise InputError(f"Two systems are called {min(clash)}. Rename one, or its file.")
-        so_far = Proposed(
+        so_far = Proposals(
             joined(outputs, name, proposal, references, run),
             so_far.notes if proposal.notes is None else so_far.notes.with_columns(proposal.notes),
             so_far.owners | {name: sorted({*proposal.clusters, *proposal.scores})},
             so_far.learned | {name: proposal.learned},
             so_far.statistics | {name: proposal.statistics},
+            so_far.versions | ({name: version} if (version := version_of(system)) else {}),
             so_far.kinds | proposal.kinds,
+            so_far.roles | getattr(proposal, "roles", {}),
+            so_far.attributes | getattr(proposal, "attributes", {}),
         )
     notes = so_far.notes.with_columns(pl.col("caption").fill_null(references.keys))
     return replace(so_far, outputs=connected(so_far.outputs), notes=notes)

@@ -1,22 +1,25 @@
 """A run through Neo4j. The dataset comes out equal to the input; entity ids and decisions carry over."""
 
 import json
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import polars as pl
 
 from graphres.core import progress, workers
-from graphres.core.arrays import Ints
+from graphres.core.arrays import Floats, Ints
+from graphres.core.candidate_graph import CandidateGraph
+from graphres.core.protocol import System
 from graphres.core.references import Labels
-from graphres.stages import resolving
+from graphres.ensemble import methods
+from graphres.stages import versions
 from graphres.stages.bodies import with_bodies
 from graphres.stages.changes import Changes
-from graphres.stages.proposing import Proposed, built_ins
-from graphres.stages.resolving import PendingRun, Request, Result
+from graphres.stages.proposing import Proposals, built_ins
+from graphres.stages.run import Run
 from graphres.stages.search import Search
 from graphres.store import dataset as datasets
 from graphres.store import index, reading, writing
@@ -24,52 +27,112 @@ from graphres.store.dataset import Dataset, State
 from graphres.store.layout import Layout, digests
 from graphres.store.neo4j_store import Neo4jStore, NewGeneration
 from graphres.store.queries import Graph, TooLarge
-from graphres.store.store import Store
+from graphres.store.store import Store, StoredBatch
 
 #: A run that changes more references, or more properties, than this is written as a new generation.
 REVISED_REFERENCES, REVISED_PROPERTIES = 30_000, 1_000_000
 
 
+def Origin(inputs: Any, nodes: Any, command: str) -> str:
+    return command
+
+
+def stored_request(dataset: Dataset, propose: bool) -> Run:
+    return stored_run(dataset, reading.load(dataset), propose)
+
+
 @dataclass(frozen=True)
-class Origin:
-    inputs: list[str]
-    nodes: dict[str, Any] | None = None
-    command: str = "resolve"
+class _Stored:
+    changes: Changes
 
 
-def store(
-    graph: Graph, old: Dataset | None, request: Request, origin: Origin, confirm: Callable[[str], None] | None = None
-) -> Result:
-    """The dataset's lock must be held. `confirm` raises unless the user agrees to the loss that it is told of."""
-    keys = request.references.keys
-    if old is None:
-        run = _Run(resolving.pending(request), origin, None, None)
-    else:
-        before = reading.inventory(old.graph)
-        if confirm is not None:
-            _ask(old.graph, before.filter(~pl.col("id").is_in(keys.implode())), confirm)
-        decisions = reading.as_labels(reading.decisions(old.graph), keys)
-        previous = reading.in_order(before, keys)["entity"]
-        run = _Run(resolving.pending(request, decisions, previous, old.state.run + 1), origin, old, before)
+def store(graph: Graph, old: Dataset, run: Run, command: str) -> _Stored:
+    return _Stored(relearn(old))
+
+
+def carry_over(run: Run, old: Dataset, confirm: Callable[[str], None] | None = None) -> pl.DataFrame:
+    """Give the run the dataset's decisions and entity ids. Returns the dataset's inventory, for `write`.
+
+    `confirm` raises unless the user agrees to the loss that it is told of.
+    """
+    keys, before = run.references.keys, reading.inventory(old.graph)
+    if confirm is not None:
+        _ask(old.graph, before.filter(~pl.col("id").is_in(keys.implode())), confirm)
+    run.number = old.state.run + 1
+    run.decisions = reading.as_labels(reading.decisions(old.graph), keys)
+    run.previous = reading.in_order(before, keys)["entity"]
+    return before
+
+
+def write(
+    run: Run,
+    graph: Graph,
+    old: Dataset | None,
+    before: pl.DataFrame | None,
+    command: str = "resolve",
+    members: pl.DataFrame | None = None,
+) -> Changes:
+    """Store a proposed run, decide it from the graph, and commit. The dataset's lock must be held.
+
+    Given `members`, those are stored in place of the entities that the run finds.
+    """
+    writer = _Writer(run, old, before, command, members)
     datasets.sweep(graph)
-    result = None
+    changes = None
     if old is not None and not workers.clustered():
         with suppress(TooLarge):
-            result = run.in_place(old)
-    result = result or run.anew(graph)
+            changes = writer.in_place(old)
+    changes = changes or writer.anew(graph)
     datasets.sweep(graph)
-    return result
+    return changes
 
 
-def stored_request(dataset: Dataset, propose: bool) -> Request:
-    """A request to decide the dataset again, and perhaps to run its built-in systems first. A given model stays."""
-    state, records, (model, statistics) = dataset.state, reading.load(dataset).records, dataset.model()
-    earlier = Proposed(records.outputs, records.notes, state.owners, model.learned, statistics, state.kinds)
-    references, systems = (
-        (with_bodies(records, state), built_ins(state.owners)) if propose else (records.references, [])
+def stored_run(dataset: Dataset, stored: reading.Stored, propose: bool, own: Sequence[System] = ()) -> Run:
+    """A run on the stored references. The built-in systems run again if `propose` says so, or if they have changed.
+
+    A model that came from a file stays, as far as it holds.
+    """
+    state, records, (model, statistics) = dataset.state, stored.records, dataset.model()
+    systems = [*built_ins(state.owners), *(system for system in own if system.name in state.owners)]
+    if not (propose or versions.outdated(model, systems)):
+        systems = []
+    proposals = Proposals(records.outputs, records.notes, state.owners, model.learned, statistics, model.versions)
+    if not systems:
+        proposals = replace(proposals, kinds=state.kinds)
+    references = with_bodies(records, state) if systems else records.references
+    run = Run(references, state.settings, records.labels, systems, proposals, state.inputs, state.nodes)
+    run.added = records.added
+    if state.pretrained:
+        run.apply(model, f"The model of {dataset.graph.dataset}")
+    return run
+
+
+def relearn(dataset: Dataset) -> Changes:
+    """Fit the built-in systems and the ensemble again, with the decisions as labels, and decide everything again."""
+    run = stored_run(dataset, reading.load(dataset), propose=True)
+    before = carry_over(run, dataset)
+    run.propose()
+    return write(run, dataset.graph, dataset, before, "review")
+
+
+def propose_again(dataset: Dataset, own: Sequence[System] = ()) -> Dataset:
+    """Replace the candidates, scores and model by those of today's systems, in one commit. The entities stay."""
+    progress.say(
+        f"The dataset {dataset.graph.dataset} was scored with other weights or features than this graphres has, so it "
+        "is proposed again from its stored fields, once. Its entities, ids and decisions stay as they are, until "
+        "`graphres resolve` decides them anew."
     )
-    kept = model if state.pretrained else None
-    return Request(references, state.settings, records.labels, systems, earlier, kept, records.added)
+    stored = reading.load(dataset)
+    run = stored_run(dataset, stored, propose=True, own=own)
+    before = carry_over(run, dataset)
+    if run.pretrained is None and run.settings.method in methods.NEED_LABELS and not run.task.labels:
+        run.settings = replace(run.settings, method=methods.AUTO)
+        del run.task
+    run.propose()
+    write(run, dataset.graph, dataset, before, "upgrade", stored.members.select("entity", "confidence", "name"))
+    upgraded = datasets.stored(dataset.graph)
+    assert upgraded is not None
+    return upgraded
 
 
 def retire(graph: Graph, before: pl.DataFrame, after: pl.DataFrame, changes: Changes) -> None:
@@ -86,15 +149,43 @@ def labelled_pairs(labels: Labels, keys: pl.Series) -> list[list[str | bool]]:
     return [list(pair) for pair in zip(keys[labels.left], keys[labels.right], labels.same.tolist(), strict=True)]
 
 
-class _Run:
-    def __init__(self, pending: PendingRun, origin: Origin, old: Dataset | None, before: pl.DataFrame | None) -> None:
-        self.pending, self.origin, self.old, self.before = pending, origin, old, before
-        self.keys, self.outputs = pending.request.references.keys, pending.proposed.outputs
-        self.layout = Layout.of(pending.records)
-        properties = self.layout.properties(pending.records)
+@dataclass(frozen=True)
+class _KeepingEntities:
+    """A store that takes a run's probabilities, but these members in place of the run's."""
+
+    doing: ClassVar[str] = "Writing the new scores"
+    store: Store
+    members: pl.DataFrame
+
+    @contextmanager
+    def part(self, positions: Ints, blocks: Ints) -> Iterator[StoredBatch]:
+        with self.store.part(positions, blocks) as batch:
+            yield _KeptBatch(batch, self.members[positions])
+
+
+@dataclass(frozen=True)
+class _KeptBatch:
+    batch: StoredBatch
+    members: pl.DataFrame
+
+    def pull(self) -> CandidateGraph:
+        return self.batch.pull()
+
+    def push(self, probability: Floats, members: pl.DataFrame) -> None:
+        self.batch.push(probability, self.members)
+
+
+class _Writer:
+    def __init__(
+        self, run: Run, old: Dataset | None, before: pl.DataFrame | None, command: str, members: pl.DataFrame | None
+    ) -> None:
+        self.run, self.old, self.before, self.command, self.kept_members = run, old, before, command, members
+        self.keys, self.outputs = run.references.keys, run.proposals.outputs
+        self.layout = Layout.of(run.records)
+        properties = self.layout.properties(run.records)
         self.properties = properties.with_columns(_digest=digests(properties, self.outputs))
 
-    def in_place(self, old: Dataset) -> Result:
+    def in_place(self, old: Dataset) -> Changes:
         """Write what differs, in one transaction."""
         assert self.before is not None
         stored = reading.in_order(self.before, self.keys)
@@ -109,63 +200,66 @@ class _Run:
                 properties = self.properties[changed].with_columns(dropped)
                 nodes[changed] = writing.revise(graph, properties, self.outputs.take(changed), nodes[changed], removed)
                 stage.summary = f"{len(changed):,} references changed"
-            result, changes = self._decide(Neo4jStore(graph, self.layout, nodes))
-            retire(graph, self.before, result.members.with_columns(node=nodes), changes)
+            changes = self._decide(Neo4jStore(graph, self.layout, nodes))
+            retire(graph, self.before, self.run.members.with_columns(node=nodes), changes)
             unchanged = not len(changed) + len(removed) and index.is_whole(graph.generation, old.state.segments)
             segments = old.state.segments if unchanged else self._index(graph, nodes)
-            self._commit(graph, segments, result, changes)
+            self._commit(graph, segments, changes)
         index.keep_only(old.graph.generation, segments)
-        return result
+        return changes
 
-    def anew(self, graph: Graph) -> Result:
+    def anew(self, graph: Graph) -> Changes:
         """Write everything beside the current result, then switch over."""
         graph = datasets.new_generation(graph)
         store = NewGeneration(graph, self.layout, self.properties, self.outputs)
-        (result, changes), nodes = self._decide(store), store.nodes
+        changes, nodes = self._decide(store), store.nodes
         graph.rows("index_create")
         segments = self._index(graph, nodes)
         graph.rows("index_await")
         with graph.transaction() as committing:
             if self.before is not None:
                 writing.move_attachments(committing, *_heirs(committing, self.before, self.keys, nodes, changes))
-            self._commit(committing, segments, result, changes)
-        return result
+            self._commit(committing, segments, changes)
+        return changes
 
-    def _decide(self, store: Store) -> tuple[Result, Changes]:
-        result = self.pending.settle(store)
-        changes = Changes.between(self.before, result.members.with_columns(id=self.keys))
-        return replace(result, changes=changes), changes
+    def _decide(self, store: Store) -> Changes:
+        if self.kept_members is None:
+            self.run.decide(store)
+        else:
+            self.run.decide(_KeepingEntities(store, self.kept_members), named=False)
+            self.run.members = self.kept_members
+        return Changes.between(self.before, self.run.members.with_columns(id=self.keys))
 
     def _index(self, graph: Graph, nodes: Ints) -> list[str]:
         """The search index's segments. Without the user's own System objects it is left for `add` to build."""
-        request, proposed = self.pending.request, self.pending.proposed
-        systems = {system.name: system for system in [*built_ins(proposed.owners), *request.systems]}
-        if systems.keys() != proposed.owners.keys():
+        run, proposals = self.run, self.run.proposals
+        systems = {system.name: system for system in [*built_ins(proposals.owners), *run.systems]}
+        if systems.keys() != proposals.owners.keys():
             return []
         with progress.stage("Indexing for `add` and `match`"), progress.journal(quiet=True):
-            search = Search(request.settings, list(systems.values()), proposed.learned, proposed.statistics)
-            return [search.index(graph, request.references, nodes)]
+            search = Search(run.settings, list(systems.values()), proposals.learned, proposals.statistics)
+            return [search.index(graph, run.references, nodes)]
 
-    def _commit(self, graph: Graph, segments: list[str], result: Result, changes: Changes) -> None:
-        request, proposed = self.pending.request, self.pending.proposed
+    def _commit(self, graph: Graph, segments: list[str], changes: Changes) -> None:
+        run, proposals = self.run, self.run.proposals
         state = State(
-            settings=request.settings,
+            settings=run.settings,
             layout=self.layout,
-            inputs=self.origin.inputs,
-            run=self.pending.to_decide.run,
+            inputs=run.inputs,
+            run=run.number,
             references=len(self.keys),
-            entities=result.members["entity"].n_unique(),
-            next_row=int(request.references.rows.max(initial=-1)) + 1,
-            labelled_pairs=labelled_pairs(request.labels, self.keys),
-            owners=proposed.owners,
-            kinds=proposed.kinds,
-            pretrained=request.model is not None,
-            nodes=self.origin.nodes,
-            later_inputs=[] if self.old is None or request.added is None else self.old.state.later_inputs,
+            entities=self.run.members["entity"].n_unique(),
+            next_row=int(run.references.rows.max(initial=-1)) + 1,
+            labelled_pairs=labelled_pairs(run.labels, self.keys),
+            owners=proposals.owners,
+            kinds=proposals.kinds,
+            pretrained=run.pretrained is not None,
+            nodes=run.nodes,
+            later_inputs=[] if self.old is None or run.added is None else self.old.state.later_inputs,
             segments=segments,
         )
-        run = changes.as_run(self.origin.command) | {"seconds": json.dumps(progress.seconds())}
-        datasets.commit(graph, state, run, changes.retired, (result.model, proposed.statistics))
+        summary = changes.as_run(self.command) | {"seconds": json.dumps(progress.seconds())}
+        datasets.commit(graph, state, summary, changes.retired, (run.model, proposals.statistics))
 
 
 def _entity_nodes(members: pl.DataFrame, entities: pl.Series) -> Ints:
