@@ -11,11 +11,12 @@ from graphres.clustering.components import components
 from graphres.core.arrays import Ints, Plain, first_of, text_hashes
 from graphres.core.errors import InputError
 from graphres.core.model import Model, Version
+from graphres.core.progress import say
 from graphres.core.protocol import Proposal, System, Task
 from graphres.core.references import Labels, References
 from graphres.core.settings import Settings
 from graphres.core.system_outputs import SystemOutputs
-from graphres.namesakes.detect import applies
+from graphres.inputs.jobs import JOBS, job_of
 from graphres.stages.naming import fresh_names
 from graphres.stages.rules import block_numbers, rules_for_systems
 from graphres.stages.versions import version_of
@@ -69,7 +70,9 @@ def built_ins(names: Iterable[str]) -> list[System]:
 def choose_built_in(references: References, settings: Settings) -> list[System]:
     if settings.base_systems == () or not (references.evidence or references.documents is not None):
         return []
-    return built_ins(["namesakes" if applies(references, settings) else "tables"])
+    job = job_of(references, settings)
+    say(f"Job: {job} ({JOBS[job]}). --job chooses another.")
+    return built_ins(["tables" if job == "tables" else "namesakes"])
 
 
 def task_for(references: References, settings: Settings, labels: Labels | None = None) -> Task:
