@@ -5,7 +5,7 @@ from typing import Protocol, runtime_checkable
 
 import polars as pl
 
-from graphres.core.arrays import Floats, Ints, Plain, no_rows
+from graphres.core.arrays import Bools, Floats, Ints, Plain, no_rows
 from graphres.core.constraints import Constraints
 from graphres.core.references import Labels, References
 from graphres.core.settings import Settings
@@ -25,6 +25,8 @@ class Task:
     #: Pairs that must be scored and returned, candidates or not.
     left: Ints = field(default_factory=no_rows)
     right: Ints = field(default_factory=no_rows)
+    #: Which references have just arrived, by `add` or `match`. None in a run on a whole dataset.
+    arrivals: Bools | None = None
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,10 @@ class Proposal:
     notes: pl.DataFrame | None = None
     #: The kind that each column was taken for.
     kinds: dict[str, str] = field(default_factory=dict)
+    #: Whether each compared column `identifies` the entity, is `shared` with its relatives, or `describes` the row.
+    roles: dict[str, str] = field(default_factory=dict)
+    #: The columns that are one attribute: for its name, each way that it is spelled, as columns to join with spaces.
+    attributes: dict[str, list[list[str]]] = field(default_factory=dict)
 
 
 class System(Protocol):
@@ -81,3 +87,39 @@ class Clue:
 class Explainable(Protocol):
     def explain(self, task: Task) -> list[Clue]:
         """The evidence on the one pair in `task.left` and `task.right`."""
+
+
+@dataclass(frozen=True)
+class Relation:
+    """How two references that are not the same are related, by the names of attributes."""
+
+    shared: tuple[str, ...]
+    differing: tuple[str, ...]
+
+    def __str__(self) -> str:
+        shared, differing = _listed(self.shared), _listed(self.differing)
+        return f"related, but not the same: they share the {shared}, and differ in {differing}"
+
+
+@runtime_checkable
+class Relating(Protocol):
+    def relations(self, task: Task) -> list[Relation | None]:
+        """For each pair in `task.left` and `task.right`, taken to be two entities: how they are related, if at all."""
+
+
+@dataclass(frozen=True)
+class Similarity:
+    #: For each pair, how well the fields that the left reference gives agree with the right one's, from 0 to 1.
+    scores: Floats
+    #: For each pair, the attributes that agree.
+    agreed: list[list[str]]
+
+
+@runtime_checkable
+class Screening(Protocol):
+    def similarity(self, task: Task) -> Similarity:
+        """Of the pairs in `task.left` and `task.right`. It does not depend on how many references the dataset has."""
+
+
+def _listed(names: tuple[str, ...]) -> str:
+    return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)
