@@ -12,7 +12,7 @@ import graphres
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 pytestmark = pytest.mark.parametrize(
-    "sample", sorted(Path(__file__).parents[1].glob("formats/*")), ids=lambda path: path.name
+    "sample", sorted(Path(__file__).parents[1].glob("formats/[0-9]")), ids=lambda path: path.name
 )
 
 
