@@ -59,7 +59,7 @@ class Name(NamedTuple):
     @property
     def turned(self) -> "Name":
         """The name as it is if its first word was the surname."""
-        return Name((*self.given[1:], self.surname), self.given[0]) if self.given else self
+        return Name((*self.given[1:], self.surname), self.given[0]) if self.given and self.surname else self
 
     def in_order_of(self, other: "Name") -> "Name":
         """The name, turned if only then it has the other's surname."""

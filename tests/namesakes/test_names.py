@@ -89,3 +89,9 @@ def test_the_name_is_found_in_every_spelling(text, part):
 def test_columns_are_told_by_their_values(make_papers):
     papers = make_papers().select(a="authors", b="title", c="venue", d=pl.lit("2004"), e=pl.lit("Kelby University"))
     assert paper_kinds(papers, "a", {}) == {"a": "authors", "b": "title", "c": "venue", "d": "year", "e": "affiliation"}
+
+
+def test_a_name_without_a_surname_stands_for_nobody():
+    assert not parse_name("Jae Lee").stands_for(parse_name("??, J.")) and not parse_name("??, J.").stands_for(
+        parse_name("Lee")
+    )
