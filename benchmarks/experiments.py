@@ -17,11 +17,10 @@ import polars as pl
 from experiments_page import COUNTS, NAME_SETS, TABLE_SETS, page
 
 import graphres
-from graphres.commands.job import Job
 from graphres.core import folders, plain
 from graphres.inputs.tables import read_table
 from graphres.namesakes.choice import CHEN
-from graphres.stages.proposing import propose, task_for
+from graphres.stages.loading import read_run, settings_from
 
 ROOT = Path(__file__).resolve().parent.parent
 #: Cross-validating more takes minutes, so a set is cut to whole entities or names of about this many references.
@@ -51,10 +50,11 @@ class DataSet:
     def chen(self) -> dict[str, Any]:
         """The paper's base systems learn nothing, so they run once. As there, the methods see only their clusters."""
         names = CHEN[NAME_SETS[self.name]]
-        request = Job(overrides=self.blocks | {"base_systems": names}).read([self.references])
-        outputs = propose(task_for(request.references, request.settings), request.systems).outputs
+        run = read_run([self.references], settings_from(None, self.blocks | {"base_systems": names}))
+        run.propose()
+        outputs = run.proposals.outputs
         clusters = {
-            name: pl.DataFrame({"id": request.references.keys, "cluster": column})
+            name: pl.DataFrame({"id": run.references.keys, "cluster": column})
             for name, column in zip(outputs.systems, outputs.clusters.T, strict=True)
         }
         return {

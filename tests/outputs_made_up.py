@@ -8,7 +8,7 @@ from graphres.core.candidate_graph import CandidateGraph
 from graphres.core.constraints import Constraints
 from graphres.core.references import Labels
 from graphres.ensemble import methods
-from graphres.ensemble.trusting import overlaps
+from graphres.ensemble.overlaps import overlaps
 
 
 def evidence_of(columns, scores=None):

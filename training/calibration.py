@@ -1,108 +1,87 @@
-"""Measure how well `confidence` is calibrated: of the references given about 0.9, about nine in ten should be right.
+"""The weights of `confidence`, and how well they hold on sets that they did not see. meta_classifier.py runs this.
 
-    python training/calibration.py [SET ...] [--data DIR] [--modes combine,...] [--fit]
-
-A reference is right if more than half of its entity is its true entity or, alone, if it truly has no match. Only
-references whose labels the run has not seen are scored. --fit prints the weights for graphres/ensemble/confidence.py.
+A reference is right if more than half of its entity is its true entity or, alone, if it truly has no match.
 """
 
-import argparse
-from collections import defaultdict
-from pathlib import Path
+from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
+from dumps import Dump
 
-from graphres.commands.job import Job
-from graphres.core.arrays import numbered
+from graphres.core.arrays import Bools, Floats, Ints, Plain
+from graphres.core.odds import sigmoid
+from graphres.core.references import Labels
 from graphres.ensemble import confidence, methods
+from graphres.ensemble.graph import ScoredGraph
 from graphres.ensemble.groups import Groups
-from graphres.ensemble.trusting import overlaps
-from graphres.learning.classifiers import fit_logistic
-from graphres.stages.resolving import draft
-from graphres.stages.rules import block_numbers
-from graphres.store.memory import evidence_of
+from graphres.ensemble.overlaps import overlaps
+from graphres.learning.classifiers import fit_correction
 
-#: Whether a mode combines the set's systems, in place of reading its fields, and whether it has labels.
-MODES = {
-    "combine": (True, True),
-    "combine-no-labels": (True, False),
-    "labels": (False, True),
-    "no-labels": (False, False),
-}
-BANDS = (0.5, 0.7, 0.85, 0.95, 0.99)
+#: The references that a dump gives at most, and their weight in all against a prior of precision 1.
+MOST, WEIGHT = 3000, 1000
+BANDS = {".99 or more": (0.99, 1.01), "about .9": (0.85, 0.95), "about .6": (0.5, 0.7)}
+#: A set counts in a band's mean if it has this many references there.
+FEWEST = 20
 
 
-def resolve(folder: Path, combine: bool, labelled: bool) -> pl.DataFrame:
-    """The scored references, each with its confidence, the signs that it came from, and whether it is right."""
-    truth, split = (pl.read_csv(folder / name, infer_schema=False) for name in ("truth.csv", "split.csv"))
-    truth, source = truth.join(split, on="id").sort("id"), next(folder.glob("references.*"))
-    by_name, settings = "test" not in truth["split"], {}
-    if by_name:
-        settings = {"block": "name"}
-    elif not combine and "duplicate-free." in (folder / "SOURCE.md").read_text():
-        settings = {"source": "source", "one_to_one": True}
-    if combine:
-        read = pl.read_parquet if source.suffix == ".parquet" else pl.read_ndjson
-        source = read(source).select("id", "name") if by_name else truth.select("id")
-    unseen = truth["split"].is_in(["test", *sorted(set(truth["split"]))[:2]] if by_name else ["test"]) | (not labelled)
-    labels = truth.filter(~unseen).select("id", "entity") if labelled else None
-    run = draft(Job(sorted(folder.glob("systems/*.csv")) if combine else (), labels, overrides=settings).read([source]))
+@dataclass(frozen=True)
+class Judged:
+    """The tested references of one run."""
 
-    blocks = block_numbers(run.request.references)
-    groups = Groups(evidence_of(run.proposed.outputs, blocks))
-    model = methods.train(groups, run.task.labels, rules=run.task.rules)
-    graph, clusters = methods.clustered(groups, model, run.question.constraints, 0.5)
-    both, ours, theirs = overlaps(
-        graph.entities(clusters), numbered(truth["entity"] + "|" + pl.Series(blocks).cast(str))
-    )
-    scored = {
-        "confidence": confidence.confidence(graph, clusters, methods.source(model))[graph.of],
-        "signs": confidence.signs(graph, clusters)[graph.of],
-        "alone": ours == 1,
-        "right": np.where(ours == 1, theirs == 1, 2 * both > ours),
-    }
-    return pl.DataFrame(scored).with_columns(source=pl.lit(methods.source(model))).filter(unseen)
+    family: str
+    source: str
+    signs: Floats
+    alone: Bools
+    right: Bools
 
 
-def bands(scored: pl.DataFrame) -> pl.DataFrame:
-    weight = pl.col("weight")
-    band = pl.Series("band", np.searchsorted(BANDS, scored["confidence"].to_numpy()))
-    means = ((pl.col(name) * weight).sum() / weight.sum() for name in ("confidence", "right"))
-    return scored.with_columns(band).group_by("band").agg(*means, weight.sum(), pl.len()).sort("band")
+def judged(dump: Dump, graph: ScoredGraph, clusters: Ints, source: str) -> Judged:
+    both, ours, theirs = overlaps(graph.entities(clusters), dump.truth)
+    right = np.where(ours == 1, theirs == 1, 2 * both > ours)
+    known = dump.tested.copy()
+    if dump.metric == "across":  # the truth is silent on an entity within one source
+        entities = graph.entities(clusters)
+        known &= (ours == 1) | (overlaps(entities, dump.sources)[0] < ours)
+    rows = np.flatnonzero(known)
+    rows = rows[:: len(rows) // MOST + 1]
+    return Judged(dump.family, source, confidence.signs(graph, clusters)[graph.of[rows]], ours[rows] == 1, right[rows])
 
 
-def error(scored: pl.DataFrame) -> float:
-    """The expected calibration error."""
-    table = bands(scored)
-    return ((table["confidence"] - table["right"]).abs() * table["weight"]).sum() / table["weight"].sum()
+def combined(dumps: list[Dump]) -> list[Judged]:
+    """Other tools' clusters, combined without labels and with them."""
+    found = []
+    for dump in dumps:
+        groups = Groups(dump.graph)
+        for labels, constraints in ((Labels.none(len(dump.truth)), dump.rules), (dump.labels, dump.constraints)):
+            model = methods.train(groups, labels, rules=dump.rules)
+            found.append(judged(dump, *methods.clustered(groups, model, constraints, 0.5), methods.source(model)))
+    return found
 
 
-def print_weights(scored: pl.DataFrame) -> None:
-    for (source, alone), part in sorted(scored.partition_by("source", "alone", as_dict=True).items()):
-        signs, weight = part["signs"].to_numpy()[:, 1:], (part["weight"] / part["weight"].mean()).to_numpy()
-        fitted = fit_logistic(signs, part["right"].to_numpy().astype(int), weight)
-        print(source, "alone" if alone else "member", np.r_[fitted["bias"], fitted["weights"]].round(2).tolist())
+def fit(runs: list[Judged]) -> Plain:
+    """For each source of probabilities, the weights for a member of an entity and for a lone reference."""
+    weights = {}
+    for source in sorted({run.source for run in runs}):
+        own = [run for run in runs if run.source == source]
+        families = [run.family for run in own]
+        signs, alone, right = (np.concatenate([getattr(run, n) for run in own]) for n in ("signs", "alone", "right"))
+        weight = np.concatenate([np.full(len(r.right), WEIGHT / len(r.right) / families.count(r.family)) for r in own])
+        fits = (fit_correction(signs[at], right[at], weight[at], np.zeros(at.sum()), 1.0) for at in (~alone, alone))
+        weights[source] = [fitted["weights"].round(4).tolist() for fitted in fits]
+    return weights
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("sets", nargs="*")
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    parser.add_argument("--modes", default=",".join(MODES))
-    parser.add_argument("--fit", action="store_true")
-    args = parser.parse_args()
-    runs = defaultdict(list)
-    for mode in args.modes.split(","):
-        for name in args.sets or sorted(path.parent.name for path in args.data.glob("*/truth.csv")):
-            runs[mode].append(resolve(args.data / name, *MODES[mode]).with_columns(weight=1 / pl.len()))
-            print(f"{mode:18} {name:16} calibration error {error(runs[mode][-1]):.3f}", flush=True)
-        print(f"{mode}, each set counting alike:")
-        for _, given, right, _, count in bands(pl.concat(runs[mode])).rows():
-            print(f"  given {given:.3f}, right {right:.3f} ({count:,} references)")
-    if args.fit:
-        print_weights(pl.concat([scored for each in runs.values() for scored in each]))
-
-
-if __name__ == "__main__":
-    main()
+def report(runs: list[Judged]) -> str:
+    """For each source and band, the mean over sets of the share that is right, by weights without the set's family."""
+    weights = {family: fit([run for run in runs if run.family != family]) for family in {run.family for run in runs}}
+    lines = []
+    for source in sorted({run.source for run in runs}):
+        own = [run for run in runs if run.source == source]
+        given = [sigmoid((r.signs * np.array(weights[r.family][source])[r.alone * 1]).sum(axis=1)) for r in own]
+        for band, (low, high) in BANDS.items():
+            parts = [run.right[(low <= chance) & (chance < high)] for run, chance in zip(own, given, strict=True)]
+            share = np.mean([len(part) / len(run.right) for part, run in zip(parts, own, strict=True)])
+            right = [part.mean() for part in parts if len(part) >= FEWEST]
+            mean = f"{np.mean(right):.3f}" if right else "-"
+            lines.append(f"{source}: given {band}, {mean} right on {len(right)} runs; {share:.0%} of the references")
+    return "\n".join(lines)

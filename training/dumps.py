@@ -17,16 +17,17 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from graphres.commands.job import Job
 from graphres.core import plain, progress, shipped
-from graphres.core.arrays import Bools, Ints, numbered
+from graphres.core.arrays import Bools, Ints, first_of, numbered
 from graphres.core.candidate_graph import CandidateGraph
 from graphres.core.constraints import Constraints
 from graphres.core.references import Labels
+from graphres.ensemble.groups import alike
+from graphres.ensemble.overlaps import bcubed
 from graphres.inputs.tables import read_table
-from graphres.stages.proposing import propose, task_for
-from graphres.stages.resolving import Request
+from graphres.stages.loading import read_run, settings_from
 from graphres.stages.rules import block_numbers, hard_rules, total
+from graphres.stages.run import Run
 from graphres.store.memory import evidence_of
 
 #: Sets from one origin are left out together.
@@ -65,6 +66,24 @@ class Dump:
     def labels(self) -> Labels:
         return Labels(np.where(self.labelled, self.truth, -1).astype(np.int32))
 
+    @property
+    def constraints(self) -> Constraints:
+        entities = self.labels.entities
+        return self.rules + Constraints.equal_match(entities) + Constraints.unequal_differ(entities)
+
+    def score(self, entities: Ints) -> float:
+        """The set's metric on the tested references."""
+        found, truth = first_of(entities[self.tested]), first_of(self.truth[self.tested])
+        if self.metric == "bcubed":
+            return float(bcubed(found, truth, alike(self.graph.blocks[self.tested])[0]).mean())
+        apart = self.sources[self.tested] if self.metric == "across" else np.arange(len(found))
+
+        def pairs(*columns: Ints) -> int:
+            every, within = (np.bincount(alike(*columns, *more)[0]) for more in ([], [apart]))
+            return int((every**2).sum() - (within**2).sum())
+
+        return 2 * pairs(found, truth) / max(pairs(found) + pairs(truth), 1)
+
     def write(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         (folder / f"{self.name}.{self.mode}.json.gz").write_bytes(gzip.compress(plain.dumps(asdict(self)).encode(), 1))
@@ -85,11 +104,12 @@ def family_of(name: str) -> str:
     return next((family for family in FAMILIES if name.startswith(family)), name)
 
 
-def dump_of(name: str, family: str, mode: str, request: Request, truth: Ints, tested: Bools | None = None) -> Dump:
-    """Run the request's base systems. `truth` and `tested` follow the order of its references' keys."""
-    references, settings = request.references, request.settings
+def dump_of(name: str, family: str, mode: str, run: Run, truth: Ints, tested: Bools | None = None) -> Dump:
+    """Propose with the run's base systems. `truth` and `tested` follow the order of its references' keys."""
+    references, settings = run.references, run.settings
     with progress.journal(quiet=True):
-        proposed = propose(task_for(references, settings, request.labels), request.systems, request.earlier)
+        run.propose()
+    proposed = run.proposals
     job = "pages" if references.documents is not None else "papers" if "namesakes" in proposed.owners else "tables"
     return Dump(
         name,
@@ -101,7 +121,7 @@ def dump_of(name: str, family: str, mode: str, request: Request, truth: Ints, te
         total(hard_rules(references, settings)),
         truth,
         np.ones(len(truth), bool) if tested is None else tested,
-        request.labels.entities >= 0,
+        run.labels.entities >= 0,
         np.zeros(len(truth), np.int32) if references.sources is None else numbered(references.sources),
     )
 
@@ -126,9 +146,9 @@ def dump_set(folder: Path, mode: str) -> Dump | None:
     if by_name and mode not in ("labels", "combine"):
         tested = ~truth["id"].is_in([] if labels is None else labels["id"].implode())
     ids = rows.select("id", *["name"] * by_name)
-    request = Job(systems, labels, overrides=settings).read([ids if systems else source])
+    run = read_run([ids if systems else source], settings_from(None, settings), labels=labels, systems=systems)
     names = truth.join(ids, on="id", maintain_order="left").select(pl.concat_str("entity", *["name"] * by_name))
-    dump = dump_of(folder.name, family_of(folder.name), mode, request, numbered(names.to_series()), tested.to_numpy())
+    dump = dump_of(folder.name, family_of(folder.name), mode, run, numbered(names.to_series()), tested.to_numpy())
     targets = read_table(folder.parent / "targets.csv")
     return Dump(**vars(dump) | {"metric": dict(targets.select("set", "metric").rows())[folder.name]})
 

@@ -11,7 +11,6 @@ from graphres.cli import options as o
 from graphres.cli import terminal
 
 if TYPE_CHECKING:
-    from graphres.commands.explain import EntityExplanation, PairExplanation
     from graphres.commands.review import Answer, Doubt
 
 app = typer.Typer()
@@ -95,23 +94,6 @@ def review(
     terminal.line(f"{graphres.review(_ask, limit=limit, by=by, dataset=dataset, uri=uri):,} answers saved.")
 
 
-@app.command()
-def explain(
-    a: Annotated[str, typer.Argument(help="A reference's id or, alone, an entity's.", show_default=False)],
-    b: Annotated[str | None, typer.Argument(help="Another reference's id.", show_default=False)] = None,
-    dataset: o.Dataset = None,
-    uri: o.Uri = None,
-) -> None:
-    """Say why two references are together or apart, or describe one's entity."""
-    from graphres.commands.explain import PairExplanation
-
-    found = graphres.explain(a, b, dataset=dataset, uri=uri)
-    if isinstance(found, PairExplanation):
-        _show_pair(found)
-    else:
-        _show_entity(found)
-
-
 def _ask(doubt: "Doubt") -> "Answer":
     terminal.line()
     rows = [("≠" * (x != y), name, *terminal.marked(x, y)) for name, x, y in doubt.fields]
@@ -122,35 +104,3 @@ def _ask(doubt: "Doubt") -> "Answer":
         typed = sys.stdin.readline() or "q"
         if answer := ANSWERS.get(typed.strip().lower()[:1]):
             return answer
-
-
-def _show_pair(found: "PairExplanation") -> None:
-    where = f"together in {found.entities[0]}" if found.together else "apart, in {} and {}".format(*found.entities)
-    terminal.line(f"{found.left} and {found.right} are {where}.\n")
-    if found.clues:
-        weights = ["" if clue.weight is None else f"{clue.weight:+.1f}" for clue in found.clues]
-        rows = [
-            (c.field, *terminal.marked(c.left, c.right), c.verdict, w)
-            for c, w in zip(found.clues, weights, strict=True)
-        ]
-        terminal.table(["field", found.left, found.right, "verdict", "log odds"], rows)
-        terminal.line()
-    votes = {vote.system: ("together" if vote.together else "apart", f"{vote.trust:.2f}") for vote in found.votes}
-    scores = {name: f"{score:.3f}" for name, score in found.scores.items()}
-    systems = [(name, *votes.get(name, ("", "")), scores.get(name, "")) for name in votes | scores]
-    terminal.table(["system", "vote", "trust", "score"], systems)
-    never = "" if found.candidate else " (the pair was never a candidate)"
-    terminal.line(f"\nProbability of a match: {found.probability:.3f}{never}.")
-    for reason in found.reasons:
-        terminal.line(f"  {reason}")
-
-
-def _show_entity(found: "EntityExplanation") -> None:
-    terminal.line(f"{found.entity} ({found.name}) has {len(found.members):,} references.\n")
-    filled = [column.name for column in found.members if column.count()][:10]
-    terminal.table(filled, found.members[filled].head(50).rows())
-    terminal.line()
-    for what, link in (("Weakest link", found.weakest_link), ("Nearest outside", found.nearest_outside)):
-        terminal.line(
-            f"{what}: none." if link is None else f"{what}: {link[0]} and {link[1]}, probability {link[2]:.3f}."
-        )

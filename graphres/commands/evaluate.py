@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -20,6 +20,9 @@ from graphres.inputs import writers
 from graphres.inputs.references import read_references
 from graphres.inputs.systems import read_system
 from graphres.inputs.tables import Source, origin_of, path_of, read_table
+
+if TYPE_CHECKING:
+    from graphres.store.dataset import Dataset
 
 
 def evaluate(
@@ -76,19 +79,19 @@ def compare(
     **settings: Any,
 ) -> Comparison:
     """Cross-validate every base system and method, in memory. `settings` are those of `resolve`."""
-    from graphres.commands.job import Job
     from graphres.evaluation.trials import Plan, cross_validate
+    from graphres.stages.loading import read_run, settings_from
 
     if measure not in (None, *MEASURES):
         raise InputError(f"There is no measure {measure!r}. Choose from {', '.join(MEASURES)}.")
     plan = Plan.checked([*as_list(methods), *as_list(settings.pop("method", None))], ablations, regressor, classifier)
-    sources, job = as_list(references), Job(systems, labels, None, config, settings)
-    _check_page(report, [*sources, *split_systems(systems)[0].values(), labels, config, job.settings().topics])
+    sources, wanted = as_list(references), settings_from(config, settings)
+    _check_page(report, [*sources, *split_systems(systems)[0].values(), labels, config, wanted.topics])
     with progress.journal(quiet):
-        request = job.read(sources)
-        dealt = deal(request.references, request.labels, folds, split, leave_one_out)
+        run = read_run(sources, wanted, labels=labels, systems=systems)
+        dealt = deal(run.references, run.labels, folds, split, leave_one_out)
         measure = measure or ("bcubed" if dealt.split == "block" else "pairwise")
-        comparison = Comparison(dealt.split, dealt.count, dealt.units, measure, cross_validate(request, dealt, plan))
+        comparison = Comparison(dealt.split, dealt.count, dealt.units, measure, cross_validate(run, dealt, plan))
     if report is not None:
         from graphres.evaluation.report.pages import comparison_page
 
@@ -107,28 +110,31 @@ def report(
 ) -> str:
     """A page about a stored dataset, as HTML that needs no other file and no network."""
     from graphres.evaluation.report import overview, pages
-    from graphres.store import dataset as store
-    from graphres.store import reading
+    from graphres.store import reading, snapshot
+
+    def subject_of(stored: "Dataset") -> pages.Subject:
+        state = stored.state
+        check_outputs(None, [output], [*state.inputs, *state.later_inputs])
+        without_fields = replace(state, layout=replace(state.layout, fields={}, notes={}))
+        whole = reading.load(replace(stored, state=without_fields))
+        largest, doubtful = overview.exhibits(whole.members, whole.records.outputs, whole.probability)
+        shown = np.unique(np.array([at for exhibit in largest + doubtful for at in exhibit.shown], int))
+        texts = overview.texts(reading.load(stored, whole.nodes[shown]).records, shown)
+        name, model = str(stored.graph.dataset), stored.model()[0]
+        return pages.Subject(name, state, model, stored.runs(), whole, largest, doubtful, texts)
 
     _check_page(output, [truth])
     table = None if truth is None else read_table(truth)
     with progress.journal(quiet):
-        with store.existing(dataset, uri) as stored, progress.stage("Reading the graph"):
-            state = stored.state
-            check_outputs(None, [output], [*state.inputs, *state.later_inputs])
-            without_fields = replace(state, layout=replace(state.layout, fields={}, notes={}))
-            whole = reading.load(replace(stored, state=without_fields))
-            largest, doubtful = overview.exhibits(whole.members, whole.records.outputs, whole.probability)
-            shown = np.unique(np.array([at for exhibit in largest + doubtful for at in exhibit.shown], int))
-            texts = overview.texts(reading.load(stored, whole.nodes[shown]).records, shown)
-            name, model, runs = str(stored.graph.dataset), stored.model()[0], stored.runs()
+        with progress.stage("Reading the graph"):
+            subject = snapshot.read(dataset, uri, subject_of)
         with progress.stage("Drawing"):
             known = None
             if table is not None:
                 origin = origin_of(truth)  # type: ignore[arg-type]
-                rows = truths.memberships(table, state.settings.id, origin)
-                known = truths.truth_on(whole.records.references, rows, origin)
-            page = pages.dataset_page(pages.Subject(name, state, model, runs, whole, largest, doubtful, texts), known)
+                rows = truths.memberships(table, subject.state.settings.id, origin)
+                known = truths.truth_on(subject.whole.records.references, rows, origin)
+            page = pages.dataset_page(subject, known)
     if output is not None:
         _write(page, output)
     return page

@@ -6,18 +6,21 @@ import numpy as np
 import polars as pl
 
 from graphres.clustering.components import components
+from graphres.commands import cache
 from graphres.core.arrays import Ints, numbered
 from graphres.core.constraints import Constraints
 from graphres.core.errors import InputError
-from graphres.core.protocol import Clue, Explainable
+from graphres.core.odds import logit, sigmoid
+from graphres.core.protocol import Clue, Explainable, Relating, Relation, System, Task
 from graphres.core.system_outputs import SystemOutputs
 from graphres.ensemble import methods
+from graphres.ensemble.edges import CONTEXT, primary_of
 from graphres.inputs.results import beside
 from graphres.stages import rules
 from graphres.stages.bodies import with_bodies
+from graphres.stages.deciding import DECIMALS
 from graphres.stages.editing import Editor
 from graphres.stages.proposing import task_for
-from graphres.store import dataset as datasets
 from graphres.store import reading
 from graphres.store.reading import Stored
 from graphres.store.store import evidence_from
@@ -27,7 +30,7 @@ from graphres.store.store import evidence_from
 class Vote:
     system: str
     together: bool
-    #: How far the ensemble relies on the system for this pair, from 0 to 1.
+    #: The system's share of all the systems' terms for this pair, whichever way they point: from 0 to 1.
     trust: float
 
 
@@ -43,6 +46,12 @@ class PairExplanation:
     candidate: bool
     #: The path, the rule or the decision that settled it, a line a step.
     reasons: list[str]
+    #: Log odds from each system, each score and the context. They add up to those of `probability`.
+    terms: dict[str, float]
+    #: What the clues' weights lack to add up to the log odds of the primary system's score. None if they have none.
+    beyond_clues: float | None
+    #: How two references of different entities are related, if they are.
+    relation: Relation | None
 
     @property
     def together(self) -> bool:
@@ -64,9 +73,9 @@ def explain(
     a: str, b: str | None = None, *, dataset: str | None = None, uri: str | None = None
 ) -> PairExplanation | EntityExplanation:
     """Why two references are together or apart. With one id, of a reference or an entity: that entity."""
-    with datasets.existing(dataset, uri) as stored:
-        editor = Editor(stored)
-        return explain_entity(editor, str(a)) if b is None else explain_pair(editor, str(a), str(b))
+    if b is None:
+        return cache.read(dataset, uri, lambda editor: explain_entity(editor, str(a)))
+    return cache.read(dataset, uri, lambda editor: explain_pair(editor, str(a), str(b)))
 
 
 def explain_pair(editor: Editor, left: str, right: str) -> PairExplanation:
@@ -81,20 +90,30 @@ def explain_pair(editor: Editor, left: str, right: str) -> PairExplanation:
         fresh = editor.proposed(records, np.ones(len(blocks), bool), pair).outputs
         found = fresh.scores[_edge(fresh, pair)]
         outputs = outputs.with_candidates(*pair, dict(zip(fresh.scorers, found.T, strict=True)) if len(found) else {})
-    evidence = evidence_from(outputs, stored.vcs, stored.fanouts, blocks)
-    probability, trust = methods.weigh(evidence, editor.model.ensemble, a, b)
-    joined = outputs.clusters[a] == outputs.clusters[b]
-    scores = outputs.scores[_edge(outputs, pair)].ravel().tolist()
+    candidates = evidence_from(outputs, stored.vcs, stored.fanouts, blocks)
+    terms, trust = methods.weigh(candidates, editor.model.ensemble, a, b)
+    total = np.array(sum(terms.values()))
+    probability = float(stored.probability[edge[0]] if len(edge) else sigmoid(total) * (blocks[a] == blocks[b]))
+    if abs(sigmoid(total) - probability) > 10**-DECIMALS:  # it was decided with more of its VCS in view than is here
+        terms[CONTEXT] += float(logit(np.array(probability)) - total)
+    given = zip(outputs.scorers, outputs.scores[_edge(outputs, pair)].ravel().tolist(), strict=False)
+    scores = {name: score for name, score in given if not np.isnan(score)}
+    tasks, entities = _tasks(editor, stored, a, b), (stored.members["entity"][a], stored.members["entity"][b])
+    clues, joined = _clues(tasks, stored, a, b), outputs.clusters[a] == outputs.clusters[b]
+    relations = (system.relations(task)[0] for system, task in tasks if isinstance(system, Relating))
     return PairExplanation(
         left,
         right,
-        (stored.members["entity"][a], stored.members["entity"][b]),
-        _clues(editor, stored, a, b),
-        [Vote(name, bool(vote), float(trust[name])) for name, vote in zip(outputs.systems, joined, strict=True)],
-        {name: score for name, score in zip(outputs.scorers, scores, strict=False) if not np.isnan(score)},
-        float(stored.probability[edge[0]] if len(edge) else probability * (blocks[a] == blocks[b])),
+        entities,
+        clues,
+        [Vote(name, bool(vote), trust[name]) for name, vote in zip(outputs.systems, joined, strict=True)],
+        scores,
+        probability,
         bool(len(edge)),
         _reasons(editor, stored, a, b),
+        terms,
+        _beyond(clues, scores.get(primary_of(candidates) or "")),
+        None if entities[0] == entities[1] else next(filter(None, relations), None),
     )
 
 
@@ -137,13 +156,25 @@ def _edge(outputs: SystemOutputs, pair: tuple[Ints, Ints]) -> Ints:
     return np.flatnonzero((outputs.left == pair[0]) & (outputs.right == pair[1]))
 
 
-def _clues(editor: Editor, stored: Stored, a: int, b: int) -> list[Clue]:
-    references, clues = stored.records.references, []
-    for system in editor.search.systems:
-        if isinstance(system, Explainable):
-            task = task_for(with_bodies(stored.records, editor.state), editor.state.settings)
-            task = replace(task, learned=editor.model.learned[system.name], statistics=editor.statistics[system.name])
-            clues += system.explain(replace(task, left=np.array([a], np.int32), right=np.array([b], np.int32)))
+def _tasks(editor: Editor, stored: Stored, a: int, b: int) -> list[tuple[System, Task]]:
+    """Each system that can speak about the pair, and the task that asks it."""
+    systems = [system for system in editor.search.systems if isinstance(system, Explainable | Relating)]
+    if not systems:
+        return []
+    task = task_for(with_bodies(stored.records, editor.state), editor.state.settings)
+    task = replace(task, left=np.array([a], np.int32), right=np.array([b], np.int32))
+    learned, statistics = editor.model.learned, editor.statistics
+    return [(one, replace(task, learned=learned[one.name], statistics=statistics[one.name])) for one in systems]
+
+
+def _beyond(clues: list[Clue], score: float | None) -> float | None:
+    weights = [clue.weight for clue in clues if clue.weight is not None]
+    return float(logit(np.array(score))) - sum(weights) if weights and score is not None else None
+
+
+def _clues(tasks: list[tuple[System, Task]], stored: Stored, a: int, b: int) -> list[Clue]:
+    references = stored.records.references
+    clues = [clue for system, task in tasks if isinstance(system, Explainable) for clue in system.explain(task)]
     values = [(column.name, *(str(value or "") for value in column[[a, b]].to_list())) for column in references.fields]
     return clues or [Clue(name, x, y, "equal" if x == y else "unequal") for name, x, y in values]
 

@@ -1,18 +1,28 @@
-"""The default method: a prior that needs no labels, which labels overrule only as far as they prove it wrong."""
+"""The default method: a prior that needs no labels, which labels overrule only as far as they prove it wrong.
+
+With the built-in systems alone, the meta-classifier scores the stored candidates and labels update its weights. The
+user's own systems may give nothing but clusters, so with them every pair that shares a cluster is scored, by a vote
+and by learners that are stacked on it.
+"""
 
 from collections.abc import Collection
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
 from graphres.core.arrays import Bools, Ints, Plain
 from graphres.core.constraints import Constraints
 from graphres.core.references import Labels
-from graphres.ensemble import leader, prior, reliability, stacking
+from graphres.core.system_outputs import SystemOutputs
+from graphres.ensemble import primary, prior, reliability, stacking, updating
 from graphres.ensemble.examples import examples, units
 from graphres.ensemble.features import Features
-from graphres.ensemble.graph import Predictor
+from graphres.ensemble.graph import Scorer
 from graphres.ensemble.groups import Groups, alike
-from graphres.ensemble.trusting import bcubed, overall, overlaps
+from graphres.ensemble.meta_classifier import MetaClassifier
+from graphres.ensemble.overlaps import bcubed, overlaps
+from graphres.ensemble.prior import Prior
+from graphres.ensemble.stacking import Member
 from graphres.learning.folds import FEWEST_BLOCKS
 from graphres.learning.significance import standard_errors, sureness
 
@@ -23,77 +33,105 @@ FEWEST_IN_BLOCKS = 500
 #: A system without a fault on the labels is followed if the prior has this many, or the labels this many entities.
 #: Scattered labels hide false merges, so they must show more faults than entities that are labelled whole.
 FAULTS, MANY = {True: 3, False: 10}, 50
-#: The lead, in standard errors, at which learners get half the weight against a built-in system. Against a vote it
+#: The lead, in standard errors, at which learners get half the weight against the meta-classifier. Against a vote it
 #: falls as the labelled references grow: on many labels, learners are better even where a few folds cannot show it.
-DOUBT_OF_LEADER, DOUBT_OF_VOTE = 3.0, {50: 2.5, 200: 1.5, 500: 0.0, 2000: -2.5}
+DOUBT_OF_META, DOUBT_OF_VOTE = 3.0, {50: 2.5, 200: 1.5, 500: 0.0, 2000: -2.5}
 #: The prior keeps up to this weight until the lead is clear: two that are about as good are best averaged.
 HEDGE, CLEAR = 0.4, 1.5
 
 
-def fit(groups: Groups, labels: Labels, rules: Constraints, voters: Collection[str]) -> Plain:
-    clusters, flawless = groups.evidence.clusters, _flawless(groups, labels) if labels else np.zeros(0, bool)
+@dataclass(frozen=True)
+class Auto:
+    prior: Prior
+    #: Learners, which are averaged with the prior.
+    members: tuple[Member, ...] = ()
+    #: The places of the overmerging systems, which are left out.
+    ignored: tuple[int, ...] = ()
+    #: How wholly the labels cover their entities.
+    coverage: float = 0.0
+
+    @property
+    def meta_alone(self) -> MetaClassifier | None:
+        """The meta-classifier, if the model is that and no more."""
+        return self.prior.meta if self.prior.vote is None and not self.members else None
+
+    def plain(self) -> Plain:
+        return asdict(self)
+
+    @classmethod
+    def restored(cls, stored: Plain) -> "Auto":
+        belief = stored["prior"]
+        if "leader" in belief:  # format 1
+            meta = None if belief["leader"] is None else MetaClassifier(belief["leader"])
+            first = Prior(meta, belief["vote"], belief["lead"])
+        else:
+            first = Prior(**belief | {"meta": belief["meta"] and MetaClassifier.restored(belief["meta"])})
+        members = tuple(Member(**member) for member in stored["members"])
+        return cls(first, members, tuple(stored["ignored"]), stored["coverage"])
+
+
+def fit(
+    groups: Groups, labels: Labels, rules: Constraints, voters: Collection[str], whole: SystemOutputs | None
+) -> Auto:
+    flawless = _flawless(groups, labels) if labels else np.zeros(0, bool)
     cleared = set(np.flatnonzero(flawless)) if _matched(labels) >= 2 else set()
-    # A runaway would make one VCS of everything, and drown every neighbourhood and the examples in its pairs.
-    ignored = [system for system in reliability.runaways(groups) if system not in cleared]
+    # Such a system would make one VCS of everything, and drown every neighbourhood and the examples in its pairs.
+    overmerging = reliability.overmerging(groups) if voters or not groups.candidates.calibrated else []
+    ignored = tuple(system for system in overmerging if system not in cleared)
     groups = groups.without(ignored)
-    belief = prior.fit(groups, voters)
-    before = prior.entities(groups, belief, rules)
-    model: Plain = {
-        "prior": belief,
-        "members": [],
-        "ignored": ignored,
-        "coverage": leader.coverage(before, labels.entities),
-        "trust": overall(clusters, labels, lambda: before),
-    }
+    model = Auto(prior.fit(groups, voters, whole), ignored=ignored)
+    if not labels:
+        return model
+    if meta := model.meta_alone:
+        edges = meta.edges(groups.candidates)
+        updated = updating.update(meta, edges, labels, rules) if _matched(labels) >= FEWEST else meta
+        return replace(model, prior=Prior(updated), coverage=primary.coverage(edges.clusters, labels.entities))
+    before = prior.entities(groups, model.prior, rules)
     faults, matched = _faults(before, labels), _matched(labels)
     if flawless.any() and (
-        faults >= FAULTS[_whole(groups, labels, flawless)] or (matched >= MANY and belief["leader"] is None)
+        faults >= FAULTS[_whole(groups, labels, flawless)] or (matched >= MANY and model.prior.meta is None)
     ):
-        return model | {"prior": prior.vote_among(groups, flawless)}
+        return replace(model, prior=prior.vote_among(groups, flawless))
     if faults < 2 or matched < FEWEST:
         return model
-    return model | {"members": _learned(groups, labels, rules, belief, before)}
+    return replace(model, members=_learned(groups, labels, rules, model.prior, before))
 
 
-def follows(model: Plain) -> bool:
-    """Whether the model is one built-in system and no more."""
-    return model["prior"]["vote"] is None and not model["members"]
+def scorer(groups: Groups, model: Auto) -> Scorer:
+    belief = prior.scorer(groups, model.prior)
+    return stacking.scorer(Features(groups, belief), model.members) if model.members else belief
 
 
-def predictor(groups: Groups, model: Plain) -> Predictor:
-    belief = prior.predictor(groups, model["prior"])
-    return stacking.predictor(Features(groups, belief), model["members"]) if model["members"] else belief
-
-
-def describe(model: Plain) -> str:
-    belief, rest = model["prior"], 1 - sum(member["weight"] for member in model["members"])
-    if belief["leader"] is not None:
-        first = belief["leader"] + ("" if belief["vote"] is None else ", moved by the other systems' vote")
-    else:
-        voting = [name for name, weight in zip(model["systems"], belief["vote"]["weights"], strict=True) if weight]
+def describe(model: Auto, systems: list[str]) -> str:
+    meta, vote = model.prior.meta, model.prior.vote
+    if meta is None:
+        voting = [name for name, weight in zip(systems, vote["weights"] if vote else [], strict=True) if weight]
         first = voting[0] if len(voting) == 1 else f"a vote of {len(voting)} systems, weighted by their agreement"
-    if not model["members"]:
+    else:
+        first = f"the meta-classifier over {len(systems)} systems" if meta.weights or meta.learned else meta.primary
+        first += ", updated by the labels" * bool(meta.learned) + ", moved by your systems' vote" * bool(vote)
+    if not model.members:
         return f"follows {first}"
-    parts = [(member["name"], member["weight"]) for member in model["members"]] + [(first, rest)]
+    parts = [(member.name, member.weight) for member in model.members]
+    parts.append((first, 1 - sum(weight for _, weight in parts)))
     return "averages " + "; ".join(f"{name} ({weight:.0%})" for name, weight in parts if weight > 0.005)
 
 
-def _learned(groups: Groups, labels: Labels, rules: Constraints, belief: Plain, before: Ints) -> list[Plain]:
+def _learned(groups: Groups, labels: Labels, rules: Constraints, belief: Prior, before: Ints) -> tuple[Member, ...]:
     known = examples(groups, groups.pairs, labels)
     if min(known.same.sum(), (~known.same).sum()) < stacking.FOLDS:
-        return []
-    features = Features(groups, prior.predictor(groups, belief))
-    trial = stacking.Trial(features, known, units(groups, labels))
+        return ()
+    trial = stacking.Trial(Features(groups, prior.scorer(groups, belief)), known, units(groups, labels))
     mixture = trial.mixture()
     after = trial.entities(mixture, rules)
     lead = trial.gain(before, after)
     labelled = (labels.entities >= 0).sum() * known.coverage + len(labels.same)
     doubt = np.interp(labelled, list(DOUBT_OF_VOTE), list(DOUBT_OF_VOTE.values()))
-    share = sureness(2 * (lead - (doubt if belief["leader"] is None else DOUBT_OF_LEADER)))
+    share = sureness(2 * (lead - (doubt if belief.meta is None else DOUBT_OF_META)))
     share *= 1 - HEDGE * sureness(CLEAR - lead)
-    system, own = _best_system(groups, labels, after if share > 0.3 else before) if belief["leader"] is None else (0, 0)
+    system, own = _best_system(groups, labels, after if share > 0.3 else before) if belief.meta is None else (0, 0)
     members = trial.members(mixture, share * (1 - own)) if share * (1 - own) else []
-    return members + [stacking.lone_system(groups, system, own)] * bool(own)
+    return (*members, *[stacking.lone_system(groups, system, own)] * bool(own))
 
 
 def _best_system(groups: Groups, labels: Labels, combined: Ints) -> tuple[int, float]:
@@ -102,11 +140,11 @@ def _best_system(groups: Groups, labels: Labels, combined: Ints) -> tuple[int, f
     Learners fit pairs, and can lose to it on the blocks' B-cubed F where most systems err the same way.
     """
     known = np.flatnonzero(labels.entities >= 0)
-    blocks, firsts = alike(groups.evidence.blocks[known])
+    blocks, firsts = alike(groups.candidates.blocks[known])
     if len(firsts) < FEWEST_BLOCKS or len(known) < FEWEST_IN_BLOCKS:
         return 0, 0.0
     truth = labels.entities[known]
-    each = np.array([bcubed(found, truth, blocks) for found in groups.evidence.clusters[known].T])
+    each = np.array([bcubed(found, truth, blocks) for found in groups.candidates.clusters[known].T])
     best = int(each.mean(axis=1).argmax())
     return best, sureness(2 * standard_errors(each[best] - bcubed(combined[known], truth, blocks)))
 
@@ -123,11 +161,11 @@ def _faults(clusters: Ints, labels: Labels) -> int:
 
 
 def _flawless(groups: Groups, labels: Labels) -> Bools:
-    return np.array([_faults(clusters, labels) == 0 for clusters in groups.evidence.clusters.T], bool)
+    return np.array([_faults(clusters, labels) == 0 for clusters in groups.candidates.clusters.T], bool)
 
 
 def _whole(groups: Groups, labels: Labels, systems: Bools) -> bool:
     """Whether one of these systems puts no unlabelled reference with a labelled one."""
     known = labels.entities >= 0
-    clusters = groups.evidence.clusters[:, systems].T
+    clusters = groups.candidates.clusters[:, systems].T
     return bool(known.any()) and any(not np.isin(found[~known], found[known]).any() for found in clusters)

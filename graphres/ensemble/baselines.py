@@ -6,7 +6,7 @@ import numpy as np
 from graphres.core.arrays import Floats, Ints, Plain, kernel
 from graphres.core.references import Labels
 from graphres.ensemble.examples import examples
-from graphres.ensemble.graph import Predictor, ScoredGraph, in_chunks
+from graphres.ensemble.graph import ScoredGraph, Scorer
 from graphres.ensemble.groups import Groups, alike
 from graphres.learning import classifiers
 from graphres.learning.estimators import linear
@@ -27,9 +27,9 @@ def fit(groups: Groups, labels: Labels, method: str) -> Plain:
     return {"shares": shares} | ({"best": _least_disagreeing(groups)} if method == BEST else {})
 
 
-def predictor(groups: Groups, model: Plain) -> Predictor:
+def scorer(groups: Groups, model: Plain) -> Scorer:
     vote = linear(model["shares"], 0)
-    return in_chunks(lambda left, right: classifiers.log_odds(vote, groups.joined(left, right)).clip(0, 1))
+    return lambda left, right, joined: classifiers.log_odds(vote, joined).clip(0, 1)
 
 
 def cluster(groups: Groups, graph: ScoredGraph, model: Plain, threshold: float) -> Ints:

@@ -5,22 +5,24 @@ import numpy as np
 from graphres.clustering.components import components
 from graphres.core.arrays import Bools, Floats, Ints, first_of
 from graphres.core.constraints import Constraints
-from graphres.core.odds import sigmoid
+from graphres.core.odds import logit, sigmoid
 from graphres.ensemble.graph import ScoredGraph
+from graphres.ensemble.meta_classifier import shipped_weights
 
-#: Logistic weights of the `signs` of a member and of a lone reference, by where the pairs' probabilities come from.
-#: `scripts/calibration.py --fit` prints them.
-WEIGHTS = {
-    "leader": ((-0.91, 0.72, 0.28, -0.11, 0.17), (-1.45, 0, 0, 0, 0.96)),
-    "vote": ((-0.04, 0.99, 0.04, -0.03, 0.01), (-0.92, 0, 0, 0, 0.49)),
-    "learned": ((-0.56, 1.17, -0.14, 0.2, 0.13), (-0.84, 0, 0, 0, 0.35)),
-}
+#: In a sign, a probability counts as no nearer to 0 or 1 than this.
+MARGIN = 0.002
+#: The weights for a primary system that has none of its own.
+USUAL = "pair_model"
 
 
 def confidence(graph: ScoredGraph, clusters: Ints, source: str) -> Floats:
-    """For each node. It is 1 where must-links alone tie it to most of its entity."""
+    """For each node. It is 1 where must-links alone tie it to most of its entity.
+
+    A member and a lone reference each have logistic weights of their `signs`, for each `source` of probabilities.
+    """
     members, rules = np.bincount(clusters, graph.sizes)[clusters], graph.constraints
-    weights = np.array(WEIGHTS[source], np.float64)[(members == 1).astype(np.int8)]
+    known = shipped_weights()["confidence"]
+    weights = np.array(known.get(source, known[USUAL]), np.float64)[(members == 1).astype(np.int8)]
     chance = sigmoid((signs(graph, clusters) * weights).sum(axis=1))
     linked = components(len(clusters), rules.left, rules.right)
     settled = np.isin(linked, linked[rules.left]) & (2 * np.bincount(linked, graph.sizes)[linked] > members)
@@ -47,12 +49,9 @@ def signs(graph: ScoredGraph, clusters: Ints) -> Floats:
     rival = np.zeros(size)
     np.maximum.at(rival, np.r_[pairs.left[outside], pairs.right[outside]], np.tile(chance[outside], 2).astype(float))
     own = total / count.clip(1e-9)
-    return np.column_stack([np.ones(size), _odds(own), _odds(whole[clusters]), np.log(members), -_odds(rival)])
-
-
-def _odds(chance: Floats) -> Floats:
-    chance = chance.clip(0.005, 0.995)
-    return np.log(chance / (1 - chance))
+    return np.column_stack(
+        [np.ones(size), logit(own, MARGIN), logit(whole[clusters], MARGIN), np.log(members), -logit(rival, MARGIN)]
+    )
 
 
 def _forbidden(constraints: Constraints, clusters: Ints, left: Ints, right: Ints) -> Bools:

@@ -16,6 +16,11 @@ CONTEXTS = ("clusters", "fanout")
 MOST = 3000
 
 
+def closeness(found: Floats, expected: Floats, span: Floats) -> Floats:
+    """The form of both features: 1 where a system finds what is expected, and 0 where it is the whole span away."""
+    return 1 - np.abs(found - expected) / span
+
+
 @dataclass(frozen=True)
 class Context:
     """How close each system is to the estimated truth, from 0 to 1, for each group and system."""
@@ -28,8 +33,8 @@ class Context:
         """From K*, for each VCS, and N*, for each group."""
         span = np.maximum(groups.vcs_sizes - 1, 1)[:, None]
         clusters = np.clip(clusters[groups.vcs, None], 1, span + 1)
-        by_clusters = 1 - np.abs(groups.cluster_counts[groups.vcs] - clusters) / span
-        by_fanout = 1 - np.abs(groups.fanouts - np.clip(fanouts[:, None], 0, span)) / span
+        by_clusters = closeness(groups.cluster_counts[groups.vcs], clusters, span)
+        by_fanout = closeness(groups.fanouts, np.clip(fanouts[:, None], 0, span), span)
         return cls(by_clusters.astype(np.float32), by_fanout.astype(np.float32))
 
     @classmethod

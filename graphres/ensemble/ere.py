@@ -8,7 +8,7 @@ from graphres.core.arrays import Bools, Floats, Ints, Plain
 from graphres.core.references import Labels
 from graphres.ensemble.context import Context, regress
 from graphres.ensemble.examples import examples, units
-from graphres.ensemble.graph import Predictor, in_chunks
+from graphres.ensemble.graph import Scorer
 from graphres.ensemble.groups import Groups
 from graphres.learning import classifiers
 from graphres.learning.estimators import CLASSIFIERS, REGRESSORS, Fit, small_trees
@@ -80,23 +80,15 @@ def fit(groups: Groups, labels: Labels, method: str, regressor: str, classifier:
     return model | {"meta": classify(_meta_features(model, edges), same, known.weight)}
 
 
-def predictor(groups: Groups, model: Plain) -> Predictor:
+def scorer(groups: Groups, model: Plain) -> Scorer:
     context = Context.estimated(groups, model["regressions"]) if "regressions" in model else None
 
-    def predict(left: Ints, right: Ints) -> Floats:
-        joined = groups.joined(left, right)
+    def score(left: Ints, right: Ints, joined: Bools) -> Floats:
         x = joined if context is None else _meta_features(model, Edges(joined, *context.of_pairs(left, right)))
         is_edge = (groups.vcs[left] == groups.vcs[right]) | joined.any(axis=1)
         return classifiers.probability(model["meta"], x) * is_edge
 
-    return in_chunks(predict)
-
-
-def trust_in_context(groups: Groups, model: Plain, left: Ints, right: Ints) -> Floats:
-    edges = Edges.of(groups, Context.estimated(groups, model["regressions"]), left, right)
-    if "correctness" in model:
-        return edges.correctness(model["correctness"], model["alpha"])
-    return edges.overall(model["alpha"])
+    return score
 
 
 def _meta_features(model: Plain, edges: Edges) -> Floats:

@@ -18,5 +18,5 @@ def examples(groups: Groups, pairs: Pairs, labels: Labels) -> LabelledPairs:
 def units(groups: Groups, labels: Labels) -> Ints:
     """For each group, the block or the entity that it is held out with, or -1."""
     unit = np.full(len(groups), -1)
-    np.maximum.at(unit, groups.of, label_units(labels, groups.evidence.blocks))
+    np.maximum.at(unit, groups.of, label_units(labels, groups.candidates.blocks))
     return unit

@@ -8,39 +8,54 @@ from graphres.core.arrays import Floats, Ints
 from graphres.core.candidate_graph import CandidateGraph, Outcome
 from graphres.core.constraints import Constraints
 from graphres.core.errors import InputError
+from graphres.core.odds import logit
+from graphres.ensemble.edges import CONTEXT
 
 #: The score of the logistic pair classifier, and what the name of a single retrieval model's system begins with.
 CLASSIFIER, ALONE = "weighted-experts", "by-"
 
 
-def decide(evidence: CandidateGraph, method: str, constraints: Constraints, threshold: float = 0.5) -> Outcome:
-    left, right = evidence.left, evidence.right
-    probability = _classified(evidence) if method == "weighted-experts" else _agreement(evidence)
-    clusters = densest_clustering(evidence.blocks, left, right, probability, threshold)
+def decide(candidates: CandidateGraph, method: str, constraints: Constraints, threshold: float = 0.5) -> Outcome:
+    left, right = candidates.left, candidates.right
+    probability = _classified(candidates) if method == "weighted-experts" else _agreement(candidates)
+    clusters = densest_clustering(candidates.blocks, left, right, probability, threshold)
     inside = clusters[left] == clusters[right]
-    entities = correlate(len(evidence), left[inside], right[inside], probability[inside], constraints=constraints)
+    entities = correlate(len(candidates), left[inside], right[inside], probability[inside], constraints=constraints)
     return Outcome(entities, _confidence(entities, left, right, probability), probability)
 
 
-def _classified(evidence: CandidateGraph) -> Floats:
-    if CLASSIFIER not in evidence.scorers:
+def terms(candidates: CandidateGraph, method: str) -> dict[str, Floats]:
+    """Each candidate's log odds: all from the pair classifier, or from the retrieval models in equal parts."""
+    if method == "weighted-experts":
+        return {CLASSIFIER: logit(_classified(candidates)), CONTEXT: np.zeros(len(candidates.left))}
+    odds, votes = logit(_agreement(candidates)), {}
+    for name, clusters in zip(candidates.systems, candidates.clusters.T, strict=True):
+        if name.startswith(ALONE):
+            votes[name] = 2.0 * (clusters[candidates.left] == clusters[candidates.right]) - 1
+    # Near an even vote, the log odds of a share are twice the mean of the votes.
+    parts = {name: 2 * vote / len(votes) for name, vote in votes.items()}
+    return parts | {CONTEXT: odds - sum(parts.values())}
+
+
+def _classified(candidates: CandidateGraph) -> Floats:
+    if CLASSIFIER not in candidates.scorers:
         raise InputError(
             "weighted-experts needs the retrieval models' pair classifier. Resolve pages, or papers by an ambiguous "
             f"name, and keep {CLASSIFIER} or a retrieval model among the base systems."
         )
-    return np.nan_to_num(evidence.scores[:, evidence.scorers.index(CLASSIFIER)])
+    return np.nan_to_num(candidates.scores[:, candidates.scorers.index(CLASSIFIER)])
 
 
-def _agreement(evidence: CandidateGraph) -> Floats:
+def _agreement(candidates: CandidateGraph) -> Floats:
     """Ensemble cluster analysis: the share of the retrieval models whose own clusterings join a candidate."""
-    alone = [place for place, name in enumerate(evidence.systems) if name.startswith(ALONE)]
+    alone = [place for place, name in enumerate(candidates.systems) if name.startswith(ALONE)]
     if not alone:
         raise InputError(
             "expert-clusters needs the retrieval models' own clusterings. Resolve pages, or papers by an ambiguous "
             "name, with this method or with retrieval models among the base systems."
         )
-    clusters = evidence.clusters[:, alone]
-    return (clusters[evidence.left] == clusters[evidence.right]).mean(axis=1)
+    clusters = candidates.clusters[:, alone]
+    return (clusters[candidates.left] == clusters[candidates.right]).mean(axis=1)
 
 
 def _confidence(entities: Ints, left: Ints, right: Ints, probability: Floats) -> Floats:

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from graphres.core.arrays import Floats, Ints, kernel
-from graphres.ensemble.graph import Predictor
+from graphres.core.arrays import Bools, Floats, Ints, kernel
+from graphres.ensemble.graph import Scorer, in_chunks
 from graphres.ensemble.groups import Groups
 
 
 class Features:
-    def __init__(self, groups: Groups, prior: Predictor) -> None:
+    def __init__(self, groups: Groups, prior: Scorer) -> None:
         pairs, sizes = groups.pairs, groups.sizes
         self.groups, self.prior = groups, prior
         vote = groups.joined(pairs.left, pairs.right).mean(axis=1)
-        if groups.evidence.calibrated:
-            vote = (vote + prior(pairs.left, pairs.right)) / 2
+        if groups.candidates.calibrated:
+            vote = (vote + in_chunks(groups, prior, pairs.left, pairs.right)) / 2
         self.near = pairs.matrix(vote, len(groups))
         reach = pairs.matrix(vote * pairs.multiplicity, len(groups))
         #: The references that each group is expected to match, its own among them.
@@ -24,18 +24,19 @@ class Features:
         self.sharpness = self.norm / self.degree
         self.fanouts = np.log1p(groups.fanouts, dtype=np.float32)
 
-    def __call__(self, left: Ints, right: Ints) -> Floats:
+    def __call__(self, left: Ints, right: Ints, joined: Bools) -> Floats:
         """float32 (pairs, features), the same for either order of a pair. The first are the systems' decisions."""
         groups, near = self.groups, self.near
 
         def ends(values: Floats) -> list[Floats]:
             return [np.minimum(values[left], values[right]), np.maximum(values[left], values[right])]
 
-        joined, (fewer, more) = groups.joined(left, right), ends(self.fanouts)
+        fewer, more = ends(self.fanouts)
         shared = _shared(near.indptr, near.indices, near.data, groups.sizes, left, right)
         scores = groups.scores(left, right)
         columns = [
-            *(joined, joined * fewer, ~joined * fewer, ~joined * more, joined.mean(axis=1), self.prior(left, right)),
+            *(joined, joined * fewer, ~joined * fewer, ~joined * more, joined.mean(axis=1)),
+            self.prior(left, right, joined),
             shared / np.sqrt(self.norm[left] * self.norm[right]),
             *(shared / degree for degree in ends(self.degree)),
             *np.log(ends(self.degree)),

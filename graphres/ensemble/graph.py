@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -12,8 +13,9 @@ from graphres.core.constraints import Constraints
 from graphres.ensemble.groups import Groups, alike, scrambled
 from graphres.ensemble.pairs import Pairs, pair_up
 
-#: The probability that references of these groups match.
-Predictor = Callable[[Ints, Ints], Floats]
+#: The probability that references of these groups match, given the systems' decisions on them.
+Scorer = Callable[[Ints, Ints, Bools], Floats]
+#: A scorer holds the features of this many pairs at a time.
 CHUNK = 50_000
 
 
@@ -36,35 +38,43 @@ class ScoredGraph:
         pairs = self.pairs
         # A sampled pair speaks for the others only if it attracts: else a few weak ones would pass for a strong one.
         gain = self.probability * pairs.counts * np.where(self.probability > threshold, pairs.multiplicity, 1)
-        return self.maximised(gain, threshold, average=average)
-
-    def maximised(self, gain: Floats, repulsion: float, *, average: bool = False) -> Ints:
-        """A known entity, whose references hold the same tags, takes part as one node. Any other must-link comes
-        last, so that it joins two clusters whole and does not just move its own end."""
-        left, right, rules = self.pairs.left, self.pairs.right, self.constraints
-        known = self._known_links()
         found = correlate(
             len(self.sizes),
-            left,
-            right,
+            pairs.left,
+            pairs.right,
             gain,
-            repulsion=repulsion,
+            repulsion=threshold,
             sizes=self.sizes,
-            constraints=replace(rules, left=rules.left[known], right=rules.right[known]),
+            constraints=self.known_only,
             average=average,
             refine=not average,
         )
-        return found if known.all() else self.closed(found[left] == found[right])
+        return self.with_must_links(found)
+
+    @cached_property
+    def known_only(self) -> Constraints:
+        """The constraints with only the must-links of known entities, whose references hold the same tags.
+
+        A known entity takes part in the clustering as one node. Any other must-link comes last, so that it joins two
+        clusters whole and does not just move its own end.
+        """
+        rules = self.constraints
+        if not len(rules.left):
+            return rules
+        held = _held(rules, len(self.sizes))
+        known = (held[rules.left] == held[rules.right]) & (held[rules.left] != 0)
+        return replace(rules, left=rules.left[known], right=rules.right[known])
 
     @property
-    def known(self) -> Ints:
+    def known_entities(self) -> Ints:
         """Each node's known entity. One that is in none is alone."""
-        links = self._known_links()
-        return components(len(self.sizes), self.constraints.left[links], self.constraints.right[links])
+        return components(len(self.sizes), self.known_only.left, self.known_only.right)
 
-    def _known_links(self) -> Bools:
-        rules, held = self.constraints, _held(self.constraints, len(self.sizes))
-        return (held[rules.left] == held[rules.right]) & (held[rules.left] != 0)
+    def with_must_links(self, clusters: Ints) -> Ints:
+        """Clusters that were found under `known_only`, joined by the other must-links."""
+        if len(self.known_only.left) == len(self.constraints.left):
+            return clusters
+        return self.closed(clusters[self.pairs.left] == clusters[self.pairs.right])
 
     def closed(self, matches: Bools) -> Ints:
         """The transitive closure of these pairs. Where a constraint forbids it, the weakest of them are cut."""
@@ -84,12 +94,12 @@ class ScoredGraph:
 
 
 def build(
-    groups: Groups, predict: Predictor, constraints: Constraints, floor: float, *, whole_vcs: bool = False
+    groups: Groups, score: Scorer, constraints: Constraints, floor: float, *, whole_vcs: bool = False
 ) -> ScoredGraph:
     """A group whose own references match with a probability below `floor` is taken apart."""
-    evidence, several = groups.evidence, np.flatnonzero(groups.sizes > 1)
+    candidates, several = groups.candidates, np.flatnonzero(groups.sizes > 1)
     loose = np.zeros(len(groups), bool)
-    loose[several] = predict(several, several) < floor
+    loose[several] = in_chunks(groups, score, several, several) < floor
     of, firsts = groups.of, groups.firsts
     if len(several):
         alone = np.where(loose[of], np.arange(len(of)), -1)
@@ -99,8 +109,8 @@ def build(
         pairs = groups.vcs_pairs if whole_vcs else groups.pairs
     else:
         columns = np.column_stack([groups.clusters, groups.vcs]) if whole_vcs else groups.clusters
-        pairs = pair_up(columns[group], sizes, of[evidence.left], of[evidence.right])
-    probability = predict(group[pairs.left], group[pairs.right])
+        pairs = pair_up(columns[group], sizes, of[candidates.left], of[candidates.right])
+    probability = in_chunks(groups, score, group[pairs.left], group[pairs.right])
     return ScoredGraph(of, group, sizes, pairs, probability, constraints.renumbered(of))
 
 
@@ -126,11 +136,6 @@ def _clashing(clusters: Ints, constraints: Constraints) -> Bools:
     return clashing[clusters]
 
 
-def in_chunks(predict: Predictor) -> Predictor:
-    """The same predictor, holding the features of only a few pairs at a time."""
-
-    def chunked(left: Ints, right: Ints) -> Floats:
-        starts = range(0, len(left), CHUNK)
-        return np.concatenate([np.empty(0), *(predict(left[at : at + CHUNK], right[at : at + CHUNK]) for at in starts)])
-
-    return chunked
+def in_chunks(groups: Groups, score: Scorer, left: Ints, right: Ints) -> Floats:
+    chunks = ((left[at : at + CHUNK], right[at : at + CHUNK]) for at in range(0, len(left), CHUNK))
+    return np.concatenate([np.empty(0), *(score(*ends, groups.joined(*ends)) for ends in chunks)])

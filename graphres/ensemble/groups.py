@@ -4,6 +4,7 @@ They have the same decisions and context against any third reference, so feature
 depends on labels or constraints: one `Groups` serves every method and every fold.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -32,15 +33,15 @@ def scrambled(values: Ints) -> Ints:
 class Groups:
     """`of` is each reference's group. The other arrays have a row for each group, in the order of first references."""
 
-    def __init__(self, evidence: CandidateGraph) -> None:
-        self.evidence = evidence
+    def __init__(self, candidates: CandidateGraph) -> None:
+        self.candidates = candidates
 
     @cached_property
     def _numbers(self) -> tuple[Ints, Ints]:
-        evidence = self.evidence
-        if evidence.calibrated:  # such a score tells the members of a cluster apart
-            return np.arange(len(evidence), dtype=np.int32), np.arange(len(evidence))
-        return alike(evidence.vcs, *evidence.clusters.T)
+        candidates = self.candidates
+        if candidates.calibrated:  # such a score tells the members of a cluster apart
+            return np.arange(len(candidates), dtype=np.int32), np.arange(len(candidates))
+        return alike(candidates.vcs, *candidates.clusters.T)
 
     @property
     def of(self) -> Ints:
@@ -65,16 +66,16 @@ class Groups:
 
     @cached_property
     def clusters(self) -> Ints:
-        return self.evidence.clusters[self.firsts]
+        return self.candidates.clusters[self.firsts]
 
     @cached_property
     def fanouts(self) -> Ints:
-        return self.evidence.fanouts[self.firsts]
+        return self.candidates.fanouts[self.firsts]
 
     @cached_property
     def vcs(self) -> Ints:
         """Numbered from 0 without gaps."""
-        return alike(self.evidence.vcs[self.firsts])[0]
+        return alike(self.candidates.vcs[self.firsts])[0]
 
     @cached_property
     def vcs_sizes(self) -> Floats:
@@ -94,29 +95,29 @@ class Groups:
     @cached_property
     def pairs(self) -> Pairs:
         """Those that share a cluster or a candidate."""
-        return pair_up(self.clusters, self.sizes, self.of[self.evidence.left], self.of[self.evidence.right])
+        return pair_up(self.clusters, self.sizes, self.of[self.candidates.left], self.of[self.candidates.right])
 
     @cached_property
     def vcs_pairs(self) -> Pairs:
         """All those of each VCS, as in the paper, also the ones that no system joins."""
         columns = np.column_stack([self.clusters, self.vcs])
-        return pair_up(columns, self.sizes, self.of[self.evidence.left], self.of[self.evidence.right])
+        return pair_up(columns, self.sizes, self.of[self.candidates.left], self.of[self.candidates.right])
 
-    def without(self, systems: list[int]) -> "Groups":
+    def without(self, systems: Sequence[int]) -> "Groups":
         """As if these systems joined only what all the others join, without the candidates that only they needed."""
         if not systems:
             return self
-        evidence = self.evidence
-        clusters, fanouts = evidence.clusters.copy(), evidence.fanouts.copy()
+        candidates = self.candidates
+        clusters, fanouts = candidates.clusters.copy(), candidates.fanouts.copy()
         agreed = alike(*np.delete(clusters, systems, axis=1).T)[0]  # singletons would leave no group to collapse
         clusters[:, systems], fanouts[:, systems] = agreed[:, None], 0
-        kept = (clusters[evidence.left] == clusters[evidence.right]).any(axis=1) | ~np.isnan(evidence.scores).all(
+        kept = (clusters[candidates.left] == clusters[candidates.right]).any(axis=1) | ~np.isnan(candidates.scores).all(
             axis=1
         )
-        left, right, scores = evidence.left[kept], evidence.right[kept], evidence.scores[kept]
-        vcs = components(len(evidence), left, right)
+        left, right, scores = candidates.left[kept], candidates.right[kept], candidates.scores[kept]
+        vcs = components(len(candidates), left, right)
         return Groups(
-            replace(evidence, clusters=clusters, fanouts=fanouts, vcs=vcs, left=left, right=right, scores=scores)
+            replace(candidates, clusters=clusters, fanouts=fanouts, vcs=vcs, left=left, right=right, scores=scores)
         )
 
     def joined(self, left: Ints, right: Ints) -> Bools:
@@ -133,13 +134,13 @@ class Groups:
 
     @cached_property
     def _scores(self) -> tuple[Ints, Floats]:
-        evidence = self.evidence
-        codes = pair_codes(self.of[evidence.left], self.of[evidence.right])
-        if len(self) == len(evidence):
-            return codes, evidence.scores
+        candidates = self.candidates
+        codes = pair_codes(self.of[candidates.left], self.of[candidates.right])
+        if len(self) == len(candidates):
+            return codes, candidates.scores
         codes, place = np.unique(codes, return_inverse=True)
-        means = np.empty((len(codes), len(evidence.scorers)), np.float32)
-        for scorer, score in enumerate(evidence.scores.T):
+        means = np.empty((len(codes), len(candidates.scorers)), np.float32)
+        for scorer, score in enumerate(candidates.scores.T):
             given = np.bincount(place, ~np.isnan(score), len(codes))
             means[:, scorer] = np.bincount(place, np.nan_to_num(score), len(codes)) / np.where(given, given, np.nan)
         return codes, means

@@ -1,6 +1,6 @@
 """Train a method on the systems' outputs, and decide with it.
 
-Each function takes `Groups(evidence)` in place of the evidence, to share the work that no label changes.
+Each function takes `Groups(candidates)` in place of the candidates, to share the work that no label changes.
 """
 
 import re
@@ -8,17 +8,23 @@ from collections.abc import Collection
 
 import numpy as np
 
-from graphres.core.arrays import Ints, Plain
+from graphres.core.arrays import Ints, Plain, pair_codes
 from graphres.core.candidate_graph import CandidateGraph, Outcome
 from graphres.core.constraints import Constraints
 from graphres.core.errors import InputError
+from graphres.core.odds import logit
 from graphres.core.references import Labels
-from graphres.ensemble import auto, baselines, ere, experts, leader, prior, trusting
+from graphres.core.system_outputs import SystemOutputs
+from graphres.ensemble import auto, baselines, ere, experts, primary
+from graphres.ensemble import trust as trusts
+from graphres.ensemble.auto import Auto
 from graphres.ensemble.confidence import confidence
 from graphres.ensemble.context import CONTEXTS
-from graphres.ensemble.graph import Predictor, ScoredGraph, build
+from graphres.ensemble.edges import CONTEXT
+from graphres.ensemble.graph import ScoredGraph, Scorer, build
 from graphres.ensemble.groups import Groups
 from graphres.learning import estimators
+from graphres.learning.partial_labels import find_codes
 
 AUTO, EXPERTS = "auto", ("weighted-experts", "expert-clusters")
 METHODS = (AUTO, *baselines.METHODS, *ere.METHODS, *EXPERTS)
@@ -53,100 +59,97 @@ def canonical(name: str) -> str:
     raise InputError(f"There is no method {name!r}. Choose from {', '.join(METHODS)}.")
 
 
-def applicable(evidence: CandidateGraph | Groups, labels: Labels) -> list[str]:
+def applicable(candidates: CandidateGraph | Groups, labels: Labels) -> list[str]:
     """The methods that can run on this input."""
-    evidence = _grouped(evidence).evidence
-    alone = any(name.startswith(experts.ALONE) for name in evidence.systems)
-    able = dict(zip(EXPERTS, (experts.CLASSIFIER in evidence.scorers, alone), strict=True))
+    candidates = _grouped(candidates).candidates
+    alone = any(name.startswith(experts.ALONE) for name in candidates.systems)
+    able = dict(zip(EXPERTS, (experts.CLASSIFIER in candidates.scorers, alone), strict=True))
     able |= dict.fromkeys(NEED_LABELS, bool(labels))
     return [method for method in METHODS if able.get(method, True)]
 
 
 def train(
-    evidence: CandidateGraph | Groups,
+    candidates: CandidateGraph | Groups,
     labels: Labels,
     method: str = AUTO,
     *,
     rules: Constraints | None = None,
     voters: Collection[str] = (),
+    whole: SystemOutputs | None = None,
     regressor: str = "svr",
     classifier: str = "logistic",
     without: str | None = None,
 ) -> Plain:
-    """`voters` are the user's own systems: only they can move a built-in system's clustering without labels.
+    """`voters` are the user's own systems. `whole` is the dataset of which the candidates are a sample.
 
     `regressor`, `classifier` and `without`, a context to leave out, are for the three ERE methods.
     """
-    groups, method = _grouped(evidence), canonical(method)
+    groups, method = _grouped(candidates), canonical(method)
     _check_option("regressor", regressor, REGRESSORS)
     _check_option("classifier", classifier, CLASSIFIERS)
     _check_option("context", without or CONTEXTS[0], CONTEXTS)
     if method in NEED_LABELS and not labels:
         raise InputError(f"The method {method} learns from labels. Give --labels, or a --model.")
-    systems, rules = list(groups.evidence.systems), rules or Constraints()
+    systems, model = list(groups.candidates.systems), {}
     if method == AUTO or (not systems and method not in EXPERTS):
-        return auto.fit(groups, labels, rules, voters) | {"method": AUTO, "systems": systems}
-    if method in ere.METHODS:
+        method, model = AUTO, auto.fit(groups, labels, rules or Constraints(), voters, whole).plain()
+    elif method in ere.METHODS:
         model = ere.fit(groups, labels, method, regressor, classifier, without)
-    else:
-        model = baselines.fit(groups, labels, method) if method in baselines.METHODS else {}
-    trusted = trusting.overall(
-        groups.evidence.clusters, labels, lambda: prior.entities(groups, prior.fit(groups, voters), rules)
-    )
-    return model | {"method": method, "systems": systems, "trust": trusted}
+    elif method in baselines.METHODS:
+        model = baselines.fit(groups, labels, method)
+    model |= {"method": method, "systems": systems}
+    at = trusts.sample(groups.candidates)
+    terms = _terms(groups, model, groups.candidates.left[at], groups.candidates.right[at])
+    return model | {"shares of trust": trusts.shares(terms, systems)}
 
 
 def decide(
-    evidence: CandidateGraph | Groups, model: Plain, constraints: Constraints, threshold: float = 0.5
+    candidates: CandidateGraph | Groups, model: Plain, constraints: Constraints, threshold: float = 0.5
 ) -> Outcome:
     """A VCS's result depends on no other VCS, unless a must-link joins them."""
-    groups = _grouped(evidence)
-    evidence = groups.evidence
+    groups = _grouped(candidates)
+    candidates = groups.candidates
     if model["method"] in EXPERTS:
-        return experts.decide(evidence, model["method"], constraints, threshold)
+        return experts.decide(candidates, model["method"], constraints, threshold)
     graph, clusters = clustered(groups, model, constraints, threshold)
-    probability = np.zeros(len(evidence.left))
-    at, scored = graph.pairs.find(graph.of[evidence.left], graph.of[evidence.right])
-    probability[scored] = graph.probability[at[scored]]
+    probability = graph.probability
+    if graph.complete:
+        probability = np.zeros(len(candidates.left))
+        at, scored = graph.pairs.find(graph.of[candidates.left], graph.of[candidates.right])
+        probability[scored] = graph.probability[at[scored]]
     return Outcome(graph.entities(clusters), confidence(graph, clusters, source(model))[graph.of], probability)
 
 
 def trust(model: Plain) -> dict[str, float]:
-    """Each system's B-cubed F against the labels or, without enough of them, against the consensus."""
-    return dict(zip(model["systems"], map(float, model["trust"]), strict=True))
+    """Each system's share of the evidence on the candidates that the systems dispute. Empty for a format 1 model."""
+    return dict(zip(model["systems"], map(float, model.get("shares of trust", [])), strict=False))
 
 
 def describe(model: Plain) -> str:
     method = model["method"]
     if method == AUTO:
-        return auto.describe(model)
+        return auto.describe(Auto.restored(model), model["systems"])
     if method == baselines.BEST:
         return f"{method}, which is {model['systems'][model['best']]}"
     return method + (f", weighing the number of clusters {model['alpha']:g}" if method == ere.EXTENDED else "")
 
 
-def weigh(evidence: CandidateGraph | Groups, model: Plain, left: int, right: int) -> tuple[float, dict[str, float]]:
-    """The probability that any two references match, and the trust in each system in their context."""
-    groups = _grouped(evidence).without(model.get("ignored", []))
-    evidence, a, b = groups.evidence, groups.of[[min(left, right)]], groups.of[[max(left, right)]]
-    if model["method"] in EXPERTS:
-        stored = (evidence.left == min(left, right)) & (evidence.right == max(left, right))
-        probability = decide(groups, model, Constraints()).probability[stored].sum()
-    else:
-        probability = _predictor(groups, model)(a, b)[0]
-    if "regressions" in model:
-        trusted = ere.trust_in_context(groups, model, a, b)[0]
-    else:
-        trusted = trusting.in_context(groups, model["trust"], a[0], b[0])
-    return float(probability), dict(zip(model["systems"], map(float, trusted), strict=True))
+def weigh(
+    candidates: CandidateGraph | Groups, model: Plain, left: int, right: int
+) -> tuple[dict[str, float], dict[str, float]]:
+    """The terms that add up to the log odds that any two references match, and each system's trust for that pair."""
+    terms = _terms(_grouped(candidates), model, np.array([min(left, right)]), np.array([max(left, right)]))
+    trusted = dict(zip(model["systems"], trusts.shares(terms, model["systems"]).tolist(), strict=True))
+    return {name: float(values[0]) for name, values in terms.items()}, trusted
 
 
 def clustered(groups: Groups, model: Plain, constraints: Constraints, threshold: float) -> tuple[ScoredGraph, Ints]:
     """The scored graph and each node's cluster, for any method but the experts'."""
     groups, method = groups.without(model.get("ignored", [])), model["method"]
-    if method == AUTO and auto.follows(model):
-        return leader.follow(groups.evidence, model["prior"]["leader"], model["coverage"], constraints, threshold)
-    graph = build(groups, _predictor(groups, model), constraints, threshold, whole_vcs=method in ere.METHODS)
+    if method == AUTO and (meta := Auto.restored(model).meta_alone):
+        edges = meta.edges(groups.candidates)
+        return primary.decide(meta, edges, meta.log_odds(edges), constraints, threshold, model["coverage"])
+    graph = build(groups, _scorer(groups, model), constraints, threshold, whole_vcs=method in ere.METHODS)
     if method in baselines.METHODS:
         return graph, baselines.cluster(groups, graph, model, threshold)
     return graph, graph.correlated(threshold)
@@ -156,11 +159,28 @@ def source(model: Plain) -> str:
     """Where the model's probabilities come from, which decides how they turn into a confidence."""
     if model["method"] in ere.METHODS or model.get("members"):
         return "learned"
-    return "leader" if model["method"] == AUTO and model["prior"]["leader"] is not None else "vote"
+    meta = Auto.restored(model).prior.meta if model["method"] == AUTO else None
+    return "vote" if meta is None else meta.primary
 
 
-def _grouped(evidence: CandidateGraph | Groups) -> Groups:
-    return evidence if isinstance(evidence, Groups) else Groups(evidence)
+def _terms(groups: Groups, model: Plain, left: Ints, right: Ints) -> trusts.Terms:
+    """For pairs of references, with left < right."""
+    groups = groups.without(model.get("ignored", []))
+    candidates, method = groups.candidates, model["method"]
+    meta = Auto.restored(model).meta_alone if method == AUTO else None
+    if meta is None and method not in EXPERTS:
+        terms = trusts.terms_by_flipping(groups, _scorer(groups, model), groups.of[left], groups.of[right])
+        if (name := source(model)) in candidates.calibrated:  # what no decision accounts for comes from its score
+            terms[name], terms[CONTEXT] = terms[name] + terms[CONTEXT], np.zeros(len(left))
+        return terms
+    stored = experts.terms(candidates, method) if meta is None else meta.terms(meta.edges(candidates))
+    at, found = find_codes(pair_codes(candidates.left, candidates.right), pair_codes(left, right))
+    terms = {name: np.where(found, np.r_[values, 0.0][at], 0.0) for name, values in stored.items()}
+    return terms | {CONTEXT: np.where(found, terms[CONTEXT], logit(np.zeros(1)))}
+
+
+def _grouped(candidates: CandidateGraph | Groups) -> Groups:
+    return candidates if isinstance(candidates, Groups) else Groups(candidates)
 
 
 def _check_option(what: str, value: str, known: tuple[str, ...]) -> None:
@@ -168,7 +188,7 @@ def _check_option(what: str, value: str, known: tuple[str, ...]) -> None:
         raise InputError(f"There is no {what} {value!r}. Choose from {', '.join(known)}.")
 
 
-def _predictor(groups: Groups, model: Plain) -> Predictor:
+def _scorer(groups: Groups, model: Plain) -> Scorer:
     if model["method"] == AUTO:
-        return auto.predictor(groups, model)
-    return (ere if model["method"] in ere.METHODS else baselines).predictor(groups, model)
+        return auto.scorer(groups, Auto.restored(model))
+    return (ere if model["method"] in ere.METHODS else baselines).scorer(groups, model)

@@ -1,13 +1,15 @@
 """Learners on the context, averaged with the prior as far as cross-validation on the labels bears them out."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from graphres.core.arrays import Floats, Ints, Plain
+from graphres.core.arrays import Bools, Floats, Ints, Plain
 from graphres.core.constraints import Constraints
 from graphres.ensemble.features import Features
-from graphres.ensemble.graph import Predictor, build, in_chunks
+from graphres.ensemble.graph import Scorer, build
 from graphres.ensemble.groups import Groups
 from graphres.learning import classifiers
 from graphres.learning.estimators import linear
@@ -30,19 +32,25 @@ TRIAL, MOST = 10_000, 30_000
 FEWEST_FOR_TREES = 200
 
 
-def predictor(features: Features, members: list[Plain]) -> Predictor:
+@dataclass(frozen=True)
+class Member:
+    name: str
+    weight: float
+    model: Plain
+
+
+def scorer(features: Features, members: Sequence[Member]) -> Scorer:
     """The members' weighted mean. The prior has the weight that is left."""
 
-    def predict(left: Ints, right: Ints) -> Floats:
-        x, prior = features(left, right), features.prior(left, right)
-        mean = (1 - sum(member["weight"] for member in members)) * prior
+    def score(left: Ints, right: Ints, joined: Bools) -> Floats:
+        x, prior = features(left, right, joined), features.prior(left, right, joined)
+        mean = (1 - sum(member.weight for member in members)) * prior
         for member in members:
-            mean += member["weight"] * classifiers.probability(member["model"], _seen(features, member["name"], x))
-        groups = features.groups
-        proposed = groups.joined(left, right).any(axis=1) | ~np.isnan(groups.scores(left, right)).all(axis=1)
+            mean += member.weight * classifiers.probability(member.model, _seen(features, member.name, x))
+        proposed = joined.any(axis=1) | ~np.isnan(features.groups.scores(left, right)).all(axis=1)
         return np.where(proposed, mean.clip(0, 1), prior)  # the learners have seen no other kind of pair
 
-    return in_chunks(predict)
+    return score
 
 
 class Trial:
@@ -74,11 +82,11 @@ class Trial:
     def entities(self, mixture: dict[str, float], rules: Constraints) -> Ints:
         """Each reference's cluster, by learners that have not seen its label."""
 
-        def predict(left: Ints, right: Ints) -> Floats:
+        def score(left: Ints, right: Ints, joined: Bools) -> Floats:
             held_out = self._held_out(left, right, list(mixture))
             return np.sum([weight * held_out[name] for name, weight in mixture.items()], axis=0)
 
-        graph = build(self.groups, in_chunks(predict), rules, 0.5)
+        graph = build(self.groups, score, rules, 0.5)
         return graph.entities(graph.correlated(0.5))
 
     def gain(self, before: Ints, after: Ints) -> float:
@@ -86,9 +94,9 @@ class Trial:
         errors = [wrong(self.groups, self.known, entities) for entities in (before, after)]
         return self._lead(1.0 * errors[0] - errors[1], slice(None))
 
-    def members(self, mixture: dict[str, float], share: float) -> list[Plain]:
+    def members(self, mixture: dict[str, float], share: float) -> list[Member]:
         models = self._fit(self.known.thinned(MOST), list(mixture))
-        return [{"name": name, "weight": share * mixture[name], "model": model} for name, model in models.items()]
+        return [Member(name, share * mixture[name], model) for name, model in models.items()]
 
     def _lead(self, saved: Floats, rows: slice) -> float:
         return standard_errors(np.bincount(self.unit[rows], saved * self.known.weight[rows]))
@@ -96,11 +104,12 @@ class Trial:
     def _fit(self, known: LabelledPairs, names: list[str]) -> Plain:
         pairs, order = self.groups.pairs, np.argsort(known.at, kind="stable")
         known = known.where(order)
-        x, y = self.features(pairs.left[known.at], pairs.right[known.at]), known.same.astype(np.int8)
+        ends = pairs.left[known.at], pairs.right[known.at]
+        x, y = self.features(*ends, self.groups.joined(*ends)), known.same.astype(np.int8)
         return {name: LEARNERS[name](_seen(self.features, name, x), y, known.weight) for name in names}
 
     def _held_out(self, left: Ints, right: Ints, names: list[str]) -> dict[str, Floats]:
-        x, fold = self.features(left, right), of_pairs(self.fold, left, right).clip(0)
+        x, fold = self.features(left, right, self.groups.joined(left, right)), of_pairs(self.fold, left, right).clip(0)
         found = {name: np.empty(len(left)) for name in names}
         for number, models in enumerate(self.models):
             held = x[fold == number]
@@ -115,10 +124,10 @@ def wrong(groups: Groups, known: LabelledPairs, entities: Ints) -> Ints:
     return (entities[groups.firsts[left]] == entities[groups.lasts[right]]) != known.same
 
 
-def lone_system(groups: Groups, system: int, weight: float) -> Plain:
+def lone_system(groups: Groups, system: int, weight: float) -> Member:
     """A member that repeats one system's decisions."""
     weights = 2 * SURE * (np.arange(groups.clusters.shape[1]) == system)
-    return {"name": SYSTEM, "weight": weight, "model": linear(weights, -SURE)}
+    return Member(SYSTEM, weight, linear(weights, -SURE))
 
 
 def _seen(features: Features, name: str, x: Floats) -> Floats:

@@ -25,8 +25,8 @@ from graphres.evaluation.metrics import summed, tally
 from graphres.evaluation.truth import Truth
 from graphres.stages import deciding
 from graphres.stages.proposing import propose, task_for
-from graphres.stages.resolving import Request
 from graphres.stages.rules import block_numbers, hard_rules, total
+from graphres.stages.run import Run
 from graphres.store.memory import evidence_of
 
 WITH_CONTEXT = ("extended-ere", "weighted-ere")
@@ -71,13 +71,13 @@ class Plan:
         return [*map(Trial, chosen), *(Trial(method, context) for method in varied for context in methods.CONTEXTS)]
 
 
-def cross_validate(request: Request, folds: Folds, plan: Plan) -> list[Entry]:
-    bench = _Bench(request, folds)
+def cross_validate(run: Run, folds: Folds, plan: Plan) -> list[Entry]:
+    bench = _Bench(run, folds)
     results: dict[tuple[str, str, str | None], list[Floats]] = defaultdict(list)
-    shared = None if request.systems else _Outputs(bench, Labels.none(len(request.references)))
+    shared = None if run.systems else _Outputs(bench, Labels.none(len(run.references)))
     for fold in range(folds.count):
         held = folds.fold == fold
-        labels = Labels(np.where(held, -1, request.labels.entities).astype(np.int32))
+        labels = Labels(np.where(held, -1, run.labels.entities).astype(np.int32))
         with progress.stage(f"Fold {fold + 1} of {folds.count}") as stage, progress.journal(quiet=True):
             for key, found in (shared or _Outputs(bench, labels)).clusterings(labels, held, plan):
                 results[key].append(bench.sums(found, held))
@@ -94,11 +94,11 @@ def cross_validate(request: Request, folds: Folds, plan: Plan) -> list[Entry]:
 class _Bench:
     """What no fold changes."""
 
-    def __init__(self, request: Request, folds: Folds) -> None:
-        references, entities = request.references, request.labels.entities
-        self.request, self.folds, self.size = request, folds, len(references)
-        self.task = task_for(references, replace(request.settings, method="auto"))
-        self.rules = total(hard_rules(references, request.settings))
+    def __init__(self, run: Run, folds: Folds) -> None:
+        references, entities = run.references, run.labels.entities
+        self.run, self.folds, self.size = run, folds, len(references)
+        self.task = task_for(references, replace(run.settings, method="auto"))
+        self.rules = total(hard_rules(references, run.settings))
         self.blocks = block_numbers(references)
         known = np.flatnonzero(entities >= 0)
         truth = Truth.of(self.size, known, pl.Series(entities[known]))
@@ -120,8 +120,8 @@ class _Outputs:
     """The base systems' outputs, having learned from these labels."""
 
     def __init__(self, bench: _Bench, labels: Labels) -> None:
-        self.bench, request = bench, bench.request
-        self.proposed = propose(replace(bench.task, labels=labels), request.systems, request.earlier)
+        self.bench, run = bench, bench.run
+        self.proposed = propose(replace(bench.task, labels=labels), run.systems, run.proposals)
         self.outputs = self.proposed.outputs
         if not self.outputs.systems:
             raise InputError("There is nothing to compare: no column is evidence, and no --system was given.")
@@ -137,10 +137,12 @@ class _Outputs:
         part = np.flatnonzero(np.isin(self.pieces, self.pieces[held]))
         taught, tested = self.groups(sample), self.groups(part)
         known, rules = labels.take(sample), bench.task.rules.take(sample, bench.size)
-        train = partial(methods.train, taught, known, rules=rules, voters=self.proposed.voters, **plan.learners)
+        train = partial(
+            methods.train, taught, known, rules=rules, voters=self.proposed.voters, whole=self.outputs, **plan.learners
+        )
         constraints, threshold = bench.rules.take(part, bench.size), bench.task.settings.threshold
-        for trial in plan.trials(methods.applicable(taught.evidence, known)):
-            if trial.method == EXPERTS and bench.request.systems:
+        for trial in plan.trials(methods.applicable(taught.candidates, known)):
+            if trial.method == EXPERTS and bench.run.systems:
                 found = self.by_experts(held)
             else:
                 model = train(method=trial.method, without=trial.without)
@@ -167,7 +169,7 @@ class _Outputs:
         bench, proposed = self.bench, self.proposed
         part = np.flatnonzero(np.isin(bench.blocks, bench.blocks[held]))
         task = task_for(bench.task.references.take(part), replace(bench.task.settings, method=EXPERTS))
-        outputs = propose(task, bench.request.systems, None, proposed.learned, proposed.statistics).outputs
+        outputs = propose(task, bench.run.systems, None, proposed.learned, proposed.statistics).outputs
         evidence = evidence_of(outputs, bench.blocks[part])
         model = methods.train(evidence, task.labels, EXPERTS)
         outcome = methods.decide(evidence, model, bench.rules.take(part, bench.size), task.settings.threshold)

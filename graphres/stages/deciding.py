@@ -21,7 +21,7 @@ from graphres.store.store import Store, StoredBatch
 
 #: References that the ensemble trains on; twice as many if they are in VCSs with labels.
 SAMPLE = 100_000
-#: ...and where it will only follow a calibrated system, and needs no more than the trust in each to report.
+#: ...and where it only applies the shipped meta-classifier, and needs no more than the trust in each system.
 GLANCE = 4_000
 #: Decimals kept of a probability.
 DECIMALS = 4
@@ -55,9 +55,10 @@ def train(store: Store, outputs: SystemOutputs, task: Task, voters: list[str]) -
         learns = task.labels or voters or not outputs.calibrated
         sample = training_sample(outputs, blocks, task.labels, SAMPLE if learns else GLANCE)
         with store.part(sample, blocks[sample]) as part:
-            evidence = part.pull()
+            candidates = part.pull()
         rules = task.rules.take(sample, len(outputs))
-        ensemble = methods.train(evidence, task.labels.take(sample), task.settings.method, rules=rules, voters=voters)
+        labels, method = task.labels.take(sample), task.settings.method
+        ensemble = methods.train(candidates, labels, method, rules=rules, voters=voters, whole=outputs)
         training.summary = methods.describe(ensemble)
     return ensemble
 

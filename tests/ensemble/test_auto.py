@@ -32,7 +32,7 @@ def test_systems_that_agree_with_nobody_have_no_say():
     model = methods.train(evidence, Labels.none(len(TRUTH)))
     assert f1(methods.decide(evidence, model, Constraints()).entities, TRUTH) > 0.93
     trust = list(methods.trust(model).values())
-    assert min(trust[:2]) > 0.9 > 0.5 > max(trust[2:])
+    assert min(trust[:2]) > 0.4 > 0.05 > max(trust[2:])
 
 
 def test_one_system_comes_back_as_it_is():
@@ -93,11 +93,12 @@ def test_a_built_in_system_is_followed_and_the_threshold_moves_it():
     assert resolved(evidence, threshold=0.2).entities.tolist() == [0] * 7
 
 
-def test_only_the_users_systems_move_a_built_in_one():
+def test_the_users_systems_move_a_primary_one():
     evidence = evidence_of([LED, [0, 0, 0, 3, 3, 3, 3]], SCORES)
-    assert resolved(evidence).entities.tolist() == LED
-    with_vote, without = (resolved(evidence, voters=voters).probability for voters in (["s1"], []))
-    assert with_vote[-1] > 0.5 > without[-1]
+    alone = resolved(evidence)
+    assert alone.entities.tolist() == LED
+    assert alone.probability[-1] == pytest.approx(SCORES[5, 6])
+    assert resolved(evidence, voters=["s1"]).probability[-1] > alone.probability[-1]
 
 
 def test_decisions_split_at_the_weak_cut_and_merge_whole_entities():

@@ -11,6 +11,7 @@ from graphres.core import plain
 from graphres.core.arrays import first_of
 from graphres.core.constraints import Constraints
 from graphres.core.errors import InputError
+from graphres.core.odds import sigmoid
 from graphres.core.references import Labels
 from graphres.ensemble import methods
 from graphres.ensemble.groups import Groups
@@ -61,10 +62,12 @@ def test_a_higher_threshold_trades_recall_for_precision(method):
 @every_method
 def test_weigh_agrees_with_decide_and_takes_any_pair(method):
     model = trained(method)
-    probability, trusted = methods.weigh(EVIDENCE, model, EVIDENCE.right[5], EVIDENCE.left[5])
-    assert probability == pytest.approx(methods.decide(EVIDENCE, model, Constraints()).probability[5])
+    terms, trusted = methods.weigh(EVIDENCE, model, EVIDENCE.right[5], EVIDENCE.left[5])
+    probability = methods.decide(EVIDENCE, model, Constraints()).probability[5]
+    assert sigmoid(sum(terms.values())) == pytest.approx(probability, abs=1e-5)
+    assert sum(methods.trust(model).values()) == pytest.approx(1)
     assert list(trusted) == list(methods.trust(model)) == list(EVIDENCE.systems)
-    assert methods.weigh(EVIDENCE, model, 0, np.flatnonzero(EVIDENCE.vcs != 0)[0])[0] < 0.5
+    assert sum(methods.weigh(EVIDENCE, model, 0, np.flatnonzero(EVIDENCE.vcs != 0)[0])[0].values()) < 0
     assert methods.describe(model)
 
 
