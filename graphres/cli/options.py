@@ -13,6 +13,18 @@ def _option(*names: str, panel: str | None = None, **details: Any) -> Any:
 INPUT, RULES, METHOD, STORE = "Input", "Rules", "Method", "Where it is stored"
 
 Output = Annotated[Path | None, _option("--output", "-o", help="A .csv, .tsv, .jsonl, .parquet or .xlsx file.")]
+# What may be a URL or `-` is text, since a path would lose its `//`.
+References = Annotated[
+    list[str] | None,
+    typer.Argument(help="Files, database URLs, folders of pages, or - for standard input.", show_default=False),
+]
+Result = Annotated[
+    str | None,
+    _option("--output", "-o", metavar="FILE|URL", help="A .csv, .tsv, .jsonl, .parquet or .xlsx file, or a database."),
+]
+OutputTable = Annotated[
+    str | None, _option("--output-table", metavar="NAME", help="In that database. Default: graphres_result.")
+]
 Quiet = Annotated[bool, _option("--quiet", "-q", help="Show no progress.")]
 Yes = Annotated[bool, _option("--yes", "-y", help="Do not ask before discarding anything.")]
 By = Annotated[str | None, _option("--by", metavar="NAME", help="Who decides. Default: your login.")]
@@ -24,7 +36,20 @@ Uri = Annotated[
     str | None, _option("--uri", panel=STORE, help="Another Neo4j. Default: GRAPHRES_URI, else the local one.")
 ]
 
-Id = Annotated[str | None, _option("--id", metavar="COLUMN", panel=INPUT, help="Default: `id`, in any letter case.")]
+Table = Annotated[
+    list[str] | None,
+    _option("--table", metavar="NAME", panel=INPUT, help="A database's table, or a sheet. Repeatable."),
+]
+Sql = Annotated[
+    str | None, _option("--sql", metavar="QUERY", panel=INPUT, help="In place of a table. It is read-only.")
+]
+Encoding = Annotated[
+    str | None, _option("--encoding", metavar="NAME", panel=INPUT, help="Of text that is not UTF-8, such as cp1252.")
+]
+Header = Annotated[
+    bool | None, _option("--header/--no-header", panel=INPUT, help="Whether the first row names the columns.")
+]
+Id = Annotated[str | None, _option("--id", metavar="COLUMN", panel=INPUT, help="Or `none`. Default: `id`.")]
 Block = Annotated[
     str | None, _option("--block", metavar="COLUMN", panel=INPUT, help="Only equal values here can match.")
 ]

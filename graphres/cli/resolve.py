@@ -21,10 +21,13 @@ GLIMPSE = 12
 
 @app.command()
 def resolve(
-    references: Annotated[
-        list[Path] | None, typer.Argument(help="Tables, or folders of pages.", show_default=False)
-    ] = None,
-    output: o.Output = None,
+    references: o.References = None,
+    output: o.Result = None,
+    output_table: o.OutputTable = None,
+    table: o.Table = None,
+    sql: o.Sql = None,
+    encoding: o.Encoding = None,
+    header: o.Header = None,
     id: o.Id = None,
     block: o.Block = None,
     source: o.Source = None,
@@ -67,11 +70,14 @@ def resolve(
     quiet: o.Quiet = False,
 ) -> None:
     """Find the entities among references. Without any, decide a stored dataset again."""
+    from graphres.inputs.writers import destination
+
+    target = destination(output, output_table)
     result = graphres.resolve(
         references,
         systems=system or (),
         labels=labels,
-        output=output,
+        output=target,  # type: ignore[arg-type]
         dataset=dataset,
         replace=replace,
         in_memory=in_memory,
@@ -84,6 +90,10 @@ def resolve(
         scheduler=scheduler,
         yes=yes or terminal.agrees,
         quiet=quiet,
+        table=table or None,
+        sql=sql,
+        encoding=encoding,
+        header=header,
         id=id,
         block=block,
         source=source,
@@ -105,7 +115,7 @@ def resolve(
         (terminal.frame if in_memory else _glimpse)(result.table)
     if quiet:
         return
-    saved = "" if output is None else f" Written to {output}."
+    saved = "" if output is None else f" Written to {target}."
     terminal.note(f"{len(result.table):,} references are {result.table['entity'].n_unique():,} entities.{saved}")
     if result.dataset is not None:
         name = f"--dataset {shlex.quote(result.dataset)}"

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from graphres.core.errors import InputError
-from graphres.core.settings import ROLES, Settings
+from graphres.core.settings import NO_ID, ROLES, Settings
 from graphres.inputs.headers import find, listed
 
 ONE_COLUMN = ("id", "block", "source", "mentions", "newest")
@@ -17,10 +17,15 @@ MANY_SOURCES = ("no_duplicates_in", "duplicates_in", "prefer_sources")
 
 def named_columns(settings: Settings) -> list[str]:
     """Every column that the settings mention."""
-    single = [name for setting in ONE_COLUMN if (name := getattr(settings, setting)) is not None]
+    single = [name for setting in ONE_COLUMN if (name := _one_column(settings, setting)) is not None]
     many = [name for setting in (*MANY_COLUMNS, *BY_COLUMN) for name in getattr(settings, setting)]
     joined = [name for alternatives in settings.attributes.values() for columns in alternatives for name in columns]
     return [*single, *many, *joined]
+
+
+def _one_column(settings: Settings, setting: str) -> str | None:
+    name = getattr(settings, setting)
+    return None if (setting, name) == ("id", NO_ID) else name
 
 
 def checked(
@@ -39,7 +44,7 @@ def checked(
 
     changes: dict[str, Any] = {}
     for setting in ONE_COLUMN:
-        if (name := getattr(settings, setting)) is not None:
+        if (name := _one_column(settings, setting)) is not None:
             changes[setting] = spelled(setting, name, columns)
     for setting in MANY_COLUMNS:
         changes[setting] = tuple(spelled(setting, name, columns) for name in getattr(settings, setting))

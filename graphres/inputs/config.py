@@ -11,9 +11,10 @@ from types import NoneType, UnionType
 from typing import Any, get_args, get_origin
 
 from graphres.core.errors import InputError
-from graphres.core.settings import Settings
+from graphres.core.settings import Settings, SourceSettings
+from graphres.inputs.content import of_file
 from graphres.inputs.headers import folded, listed
-from graphres.inputs.text import read_utf8
+from graphres.inputs.text import WESTERN, as_utf8
 from graphres.inputs.writers import whole_file
 
 EXPECTED: dict[Any, str] = {
@@ -23,6 +24,7 @@ EXPECTED: dict[Any, str] = {
     int: "a whole number",
     tuple[str, ...]: 'a list of texts, such as ["a", "b"]',
     dict[str, str]: 'a table of texts, such as {born = "date"}',
+    dict[str, SourceSettings]: "a table for each source, such as [sources.crm]",
     dict[str, list[list[str]]]: 'a table of lists of columns, such as {name = [["full_name"], ["first", "last"]]}',
 }
 
@@ -30,21 +32,8 @@ EXPECTED: dict[Any, str] = {
 def read_settings(path: str | os.PathLike[str]) -> Settings:
     """Keys may be in any letter case, and with hyphens as the flags have them. `topics` is relative to the file."""
     path = Path(path)
-    kinds = {field.name: _without_none(field.type) for field in fields(Settings)}
-    values: dict[str, Any] = {}
-    mistakes = []
-    for key, given in _parsed(path).items():
-        name = folded(key).replace("-", "_").replace(" ", "_")
-        if name not in kinds:
-            close = get_close_matches(name, kinds, 1)
-            hint = f"Did you mean {close[0]!r}?" if close else f"There are {listed(kinds, len(kinds))}."
-            mistakes.append(f"{path}: there is no setting {key!r}. {hint}")
-        elif name in values:
-            mistakes.append(f"{path}: {name} is set twice.")
-        elif (value := _converted(given, kinds[name])) is None:
-            mistakes.append(f"{path}: {key} must be {EXPECTED[kinds[name]]}.")
-        else:
-            values[name] = value
+    mistakes: list[str] = []
+    values = _values(_parsed(path), Settings, str(path), mistakes)
     if mistakes:
         raise InputError("\n".join(mistakes))
     if "topics" in values:
@@ -52,10 +41,36 @@ def read_settings(path: str | os.PathLike[str]) -> Settings:
     return Settings(**values)
 
 
+def _values(table: dict[str, Any], settings: type, origin: str, mistakes: list[str]) -> dict[str, Any]:
+    """A TOML table as the fields of `Settings` or `SourceSettings`."""
+    kinds = {field.name: _without_none(field.type) for field in fields(settings)}
+    values: dict[str, Any] = {}
+    for key, given in table.items():
+        name = folded(key).replace("-", "_").replace(" ", "_")
+        if name == "no_header" and isinstance(given, bool):
+            name, given = "header", not given
+        if name not in kinds:
+            close = get_close_matches(name, kinds, 1)
+            hint = f"Did you mean {close[0]!r}?" if close else f"There are {listed(kinds, len(kinds))}."
+            mistakes.append(f"{origin}: there is no setting {key!r}. {hint}")
+        elif name in values:
+            mistakes.append(f"{origin}: {name} is set twice.")
+        elif name == "sources" and isinstance(given, dict) and all(isinstance(own, dict) for own in given.values()):
+            values[name] = {
+                source: _values(own, SourceSettings, f"{origin}, source {source!r}", mistakes)
+                for source, own in given.items()
+            }
+        elif (value := _converted(given, kinds[name])) is None:
+            mistakes.append(f"{origin}: {key} must be {EXPECTED[kinds[name]]}.")
+        else:
+            values[name] = value
+    return values
+
+
 def write_settings(settings: Settings, path: str | os.PathLike[str]) -> None:
     import tomli_w
 
-    values = {name: value for name, value in asdict(settings).items() if value is not None}
+    values = asdict(settings, dict_factory=lambda pairs: {name: value for name, value in pairs if value is not None})
     if settings.topics is not None:
         values["topics"] = str(Path(settings.topics).absolute())
     with whole_file(path) as draft:
@@ -64,7 +79,7 @@ def write_settings(settings: Settings, path: str | os.PathLike[str]) -> None:
 
 def _parsed(path: Path) -> dict[str, Any]:
     try:
-        text = b"\n".join(read_utf8(path).splitlines()).decode()
+        text = b"\n".join(as_utf8(of_file(path).data, str(path), WESTERN).splitlines()).decode()
         # A decimal comma can mean nothing else in TOML.
         return tomllib.loads(re.sub(r"(?m)^(\s*[\w-]+\s*=\s*\d+),(?=\d)", r"\1.", text))
     except (ValueError, RecursionError) as error:

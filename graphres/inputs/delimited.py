@@ -1,18 +1,17 @@
 """CSV and TSV, in whatever dialect they were saved."""
 
+import codecs
 import csv
 import io
 import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
-from pathlib import Path
 
 import polars as pl
 
 from graphres.core.errors import InputError
-from graphres.inputs import headers, limits
-from graphres.inputs.text import read_utf8
+from graphres.inputs import formulas, grids, header_row, headers, limits
 
 SEPARATORS = [",", ";", "\t", "|"]
 #: For a table of one column: a control character that text does not hold.
@@ -22,21 +21,27 @@ SAMPLE_LINES = 60
 PIECE_BYTES = 2**22
 
 
-def read_delimited(path: Path) -> pl.DataFrame:
-    data = read_utf8(path)
-    return _read(data, _separator(data), str(path))
+def read_delimited(data: bytes, origin: str, has_header: bool | None = None) -> pl.DataFrame:
+    """`data` is UTF-8."""
+    return formulas.unguarded(_read(data, _separator(data), origin, has_header))
 
 
-def _read(given: bytes, separator: str, origin: str) -> pl.DataFrame:
+def _read(given: bytes, separator: str, origin: str, has_header: bool | None) -> pl.DataFrame:
     data = given if _is_regular(given, separator) else _regular(given, separator, origin)
-    top = list(islice(_rows(data, separator, origin), headers.TOP_ROWS))
+    top = list(islice(_rows(data, separator, origin), header_row.TOP_ROWS))
     if separator != NO_SEPARATOR and _is_one_column(top):
-        return _read(given, NO_SEPARATOR, origin)
-    last_line, header = top[headers.header_row([row for _, row in top], origin)]
+        return _read(given, NO_SEPARATOR, origin, has_header)
+    if has_header is False and top:
+        # An empty line as wide as the table stands in for the header.
+        header = [""] * max(len(row) for _, row in top)
+        last_line, data = 1, separator.join('""' for _ in header).encode() + b"\n" + data
+    else:
+        last_line, header = top[header_row.header_row([row for _, row in top], origin, bool(has_header))]
     limits.check_shape(data.count(b"\n"), len(header), origin, len(data))
     parse = partial(
         pl.read_csv,
-        data,
+        # Polars would take text that starts with `x^` for zlib.
+        codecs.BOM_UTF8 + data if data.startswith(b"x") else data,
         has_header=False,
         separator=separator,
         # Polars takes the table's width from its first line, so it starts at the header.
@@ -48,7 +53,7 @@ def _read(given: bytes, separator: str, origin: str) -> pl.DataFrame:
     except pl.exceptions.ComputeError:
         _refuse_long_rows(data, separator, last_line, len(header), origin)
         rows = parse(truncate_ragged_lines=True)
-    return headers.named(headers.without_empty_rows(rows.slice(1)), header)
+    return grids.as_table(rows.slice(1), header, origin)
 
 
 def _separator(data: bytes) -> str:

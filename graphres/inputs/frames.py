@@ -1,32 +1,40 @@
 """Typed tables as text: Parquet files, and polars and pandas frames."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from graphres.core.errors import InputError
 from graphres.inputs import headers, limits
+from graphres.inputs.content import Content
 from graphres.inputs.records import text_column
 from graphres.inputs.values import LIST
 
 
-def read_parquet(path: Path) -> pl.DataFrame:
-    size = path.stat().st_size
+def read_parquet(content: Content) -> pl.DataFrame:
+    origin = content.origin
     try:
-        scan = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
-        limits.check_shape(scan.select(pl.len()).collect().item(), len(scan.collect_schema()), str(path), size)
+        scan = pl.scan_parquet(content.data)
+        limits.check_shape(scan.select(pl.len()).collect().item(), len(scan.collect_schema()), origin, content.packed)
         frame = scan.collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-        raise InputError(f"{path} cannot be read as Parquet: {str(error).splitlines()[0]}.") from None
-    table = from_polars(frame, str(path))
-    limits.check_unpacked(sum(int(limits.cell_bytes(column).sum()) for column in table), size, str(path))
+        raise InputError(f"{origin} cannot be read as Parquet: {str(error).splitlines()[0]}.") from None
+    table = from_columns(frame.get_columns(), origin)
+    limits.check_unpacked(sum(int(limits.cell_bytes(column).sum()) for column in table), content.packed, origin)
     return table
 
 
-def from_polars(frame: pl.DataFrame, origin: str) -> pl.DataFrame:
-    return _table([text for column in frame for text in _texts(column, origin, 1)])
+def from_frame(frame: Any, origin: str) -> pl.DataFrame:
+    if isinstance(frame, pl.DataFrame | pl.LazyFrame):
+        return from_columns(frame.lazy().collect().get_columns(), origin)
+    if hasattr(frame, "reset_index") and hasattr(frame, "columns"):
+        return from_pandas(frame, origin)
+    raise InputError(f"Expected a path, or a pandas or polars data frame, but got {type(frame).__name__}.")
+
+
+def from_columns(columns: list[pl.Series], origin: str) -> pl.DataFrame:
+    return _table([text for column in columns for text in _texts(column, origin, 1)])
 
 
 def from_pandas(frame: Any, origin: str) -> pl.DataFrame:
@@ -63,7 +71,8 @@ def _texts(column: pl.Series, origin: str, depth: int) -> Iterator[pl.Series]:
         try:
             yield _plainest(column).cast(pl.String)
         except pl.exceptions.PolarsError:
-            raise InputError(f"{origin}: column {column.name!r} holds {column.dtype}, not text. Drop it.") from None
+            held = "bytes that are not UTF-8" if column.dtype == pl.Binary else f"{column.dtype}, not text"
+            raise InputError(f"{origin}: column {column.name!r} holds {held}. Convert it or leave it out.") from None
 
 
 def _plainest(column: pl.Series) -> pl.Series:

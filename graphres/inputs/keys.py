@@ -9,7 +9,7 @@ from graphres.inputs.headers import folded
 from graphres.inputs.values import LIST, trimmed
 
 
-def given_ids(column: pl.Series, origin: str) -> pl.Series:
+def given_ids(column: pl.Series, origin: str, advice: str = "") -> pl.Series:
     """The ids without the spaces around them. None may be empty."""
     if column.dtype == LIST:
         raise InputError(f"{origin}: the id column {column.name!r} holds lists.")
@@ -17,7 +17,7 @@ def given_ids(column: pl.Series, origin: str) -> pl.Series:
     if ids.has_nulls():
         raise InputError(
             f"{origin}: column {column.name!r} is empty in {ids.null_count():,} of {len(ids):,} records, first in "
-            f"record {ids.is_null().arg_true()[0] + 1:,}. Every record needs an id."
+            f"record {ids.is_null().arg_true()[0] + 1:,}. Every record needs an id.{advice}"
         )
     return ids
 

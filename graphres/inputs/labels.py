@@ -11,14 +11,16 @@ from graphres.inputs import lookup
 from graphres.inputs.headers import find, listed
 from graphres.inputs.keys import refuse_repeats
 from graphres.inputs.systems import CLUSTER_COLUMNS
-from graphres.inputs.tables import Source, origin_of, read_table
+from graphres.inputs.tables import Source, origin_of, read_id_table
 
 VERDICT_COLUMNS = ("same", "match", "is_match", "label", "clerical_match_score")
 
 
-def read_labels(source: Source, references: References, id_column: str | None = None) -> Labels:
+def read_labels(
+    source: Source, references: References, id_column: str | None = None, encoding: str | None = None
+) -> Labels:
     """A row with an empty entity or verdict says nothing."""
-    table, origin = read_table(source), origin_of(source)
+    table, origin = read_id_table(source, encoding), origin_of(source)
     pairs, verdict = lookup.pairs_in(table, id_column, origin), find(table.columns, *VERDICT_COLUMNS)
     if pairs and verdict:
         judged = pl.DataFrame(pairs | {"same": lookup.verdicts(table[verdict], origin)})

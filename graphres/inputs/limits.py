@@ -36,8 +36,12 @@ def check_lines(data: bytes, origin: str) -> None:
             raise InputError(f"{origin} has a line longer than the limit of {LINE_BYTES // MIB} MiB.")
 
 
+def most_cells(file_bytes: int) -> int:
+    return min(CELLS, max(CELLS_IN_ANY_FILE, CELLS_PER_BYTE * file_bytes))
+
+
 def check_shape(rows: int, columns: int, origin: str, file_bytes: int = FILE_BYTES) -> None:
-    cells = min(CELLS, max(CELLS_IN_ANY_FILE, CELLS_PER_BYTE * file_bytes))
+    cells = most_cells(file_bytes)
     if columns > COLUMNS:
         raise InputError(f"{origin} has {columns:,} columns, and the limit is {COLUMNS:,}.")
     if rows * columns > cells:

@@ -1,5 +1,6 @@
 """How another file names references: by key, by id and source, or by a bare id that only one source has."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,6 +17,8 @@ from graphres.inputs.values import trimmed
 
 #: Splink's, Zingg's (new and old), dedupe's and our own.
 SOURCE_COLUMNS = ("source_dataset", "z_zsource", "z_source", "source_file", "source")
+#: dedupe and Splink count their inputs from 0.
+NUMBERED_SOURCE = r"(?:__splink__input_table_)?([0-9]{1,4})"
 PAIR_COLUMNS = ("left", "right"), ("left_id", "right_id"), ("id_left", "id_right"), ("id1", "id2"), ("id_1", "id_2")
 YES, NO = ("true", "yes", "y", "1", "1.0", "same", "match"), ("false", "no", "n", "0", "0.0", "different", "distinct")
 UNSURE = ("unsure", "skip", "?")
@@ -79,7 +82,7 @@ def positions(table: pl.DataFrame, column: str, references: References, origin: 
     if references.qualified and references.sources is not None:
         bare = ids
         if source_column in table.columns:
-            sources = _our_sources(table[source_column], references.sources)
+            sources = _our_sources(table[source_column], references.sources, references.rows)
             found = _places(qualify(sources, ids), references.keys).fill_null(found)
             # An id that its own source lacks is a mistake, even if another source has it.
             bare = ids.set(sources.is_in(references.sources.unique().implode()).fill_null(False), None)
@@ -101,11 +104,15 @@ def _places(names: pl.Series, keys: pl.Series) -> pl.Series:
     return names.to_frame("name").join(known, on="name", how="left", maintain_order="left")["place"]
 
 
-def _our_sources(theirs: pl.Series, ours: pl.Series) -> pl.Series:
-    known, names = ours.drop_nulls().unique().sort().to_list(), theirs.drop_nulls().unique()
-    return theirs.replace(
-        {name: find(known, name, source_name(name)) or name for name in names.filter(~names.is_in(known))}
-    )
+def _our_sources(theirs: pl.Series, ours: pl.Series, rows: Ints) -> pl.Series:
+    """Their sources as we spell them: by name or else, where a tool only numbers them, by the order of the inputs."""
+    firsts = pl.DataFrame({"name": ours, "row": rows}).drop_nulls().group_by("name").min()
+    known, names = firsts.sort("row")["name"].to_list(), theirs.drop_nulls().unique().to_list()
+    numbers = [int(found[1]) for name in names if (found := re.fullmatch(NUMBERED_SOURCE, name))]
+    spelled = {name: find(known, name, source_name(name)) for name in names}
+    if len(numbers) == len(names) and max(numbers, default=0) < len(known) and not all(spelled.values()):
+        spelled = {name: known[number] for name, number in zip(names, numbers, strict=True)}
+    return theirs.replace({name: ours or name for name, ours in spelled.items()})
 
 
 def _by_bare_id(ids: pl.Series, found: pl.Series, keys: pl.Series, sources: pl.Series, origin: str) -> pl.Series:

@@ -1,32 +1,38 @@
-"""JSON Lines, and other values that come as Python objects."""
+"""JSON, and other values that come as Python objects."""
 
 import io
 import json
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from graphres.core import progress
 from graphres.core.errors import InputError
 from graphres.inputs import limits
-from graphres.inputs.headers import named
-from graphres.inputs.text import read_utf8
+from graphres.inputs.content import Content, chosen
+from graphres.inputs.headers import find, named
 from graphres.inputs.values import stacked
 
 BATCH = 20_000
+SHAPES = "Give an object for each record: one on each line, or all in an array."
 
 #: Numbers keep their spelling: 1.50 stays 1.50, and a 20-digit id keeps its digits.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
+_NEXT = re.compile(r"\S")
 
 Cell = str | list[str] | None
 
 
-def read_json_lines(path: Path) -> pl.DataFrame:
-    data, origin = read_utf8(path), str(path)
-    records = _records(data, path)
+def read_json(content: Content, table: str | None) -> pl.DataFrame:
+    """`content` is UTF-8. `table` chooses among the arrays in one object."""
+    data, origin = content.data, content.origin
+    records = (
+        _flat(record, origin, 1) if dict in map(type, record.values()) else record
+        for record in _records(content, table)
+    )
     batches: list[pl.DataFrame] = []
     places: dict[str, str] = {}
     while batch := list(islice(records, BATCH)):
@@ -36,27 +42,61 @@ def read_json_lines(path: Path) -> pl.DataFrame:
         columns = {place: text_column([record.get(name) for record in batch], origin) for name, place in places.items()}
         batches.append(pl.DataFrame(columns))
     if not places:
-        raise InputError(f"{path} is empty.")
+        raise InputError(f"{origin} is empty.")
     return named(stacked(batches), text_column(list(places), origin).to_list())
 
 
-def _records(data: bytes, path: Path) -> Iterator[dict[str, Any]]:
-    """One object on each line, or else one array of objects."""
-    is_array = re.match(rb"\s*\[\s*\{", data)
-    for number, text in enumerate([data.decode()] if is_array else io.TextIOWrapper(io.BytesIO(data), "utf-8"), 1):
-        if text.isspace():
-            continue
-        try:
-            value = _DECODER.decode(text)
-        except json.JSONDecodeError as error:
-            line = error.lineno if is_array else number
-            raise InputError(f"{path}, line {line:,}: {error.msg}. JSON Lines has one object on each line.") from None
-        except RecursionError:
-            raise limits.too_deep(str(path)) from None
-        for record in value if is_array else [value]:
+def _records(content: Content, table: str | None) -> Iterator[dict[str, Any]]:
+    """One object after another, arrays of them, or such an array in one object."""
+    values = _values(content.data, content.origin)
+    first = list(islice(values, 2))
+    if len(first) == 1 and isinstance(first[0][1], dict):
+        first = [(1, _unwrapped(first[0][1], content, table))]
+    elif table is not None:
+        raise InputError(f"--table chooses among the arrays of one JSON object, and {content.origin} is one table.")
+    for line, value in chain(first, values):
+        for record in value if isinstance(value, list) else [value]:
             if not isinstance(record, dict):
-                raise InputError(f"{path}, line {number:,} is not an object. JSON Lines has one object on each line.")
-            yield _flat(record, str(path), 1) if dict in map(type, record.values()) else record
+                raise InputError(f"{content.origin}, line {line:,} is not an object. {SHAPES}")
+            yield record
+
+
+def _values(data: bytes, origin: str) -> Iterator[tuple[int, Any]]:
+    """Each value with the number of its first line. A line at a time, unless the first value spans several."""
+    line = 1
+    try:
+        if re.match(rb"\s*(\[|\{\s*[\r\n]|\{[^\r\n]*[\[{,][ \t]*[\r\n])", data):
+            text, end = data.decode(), 0
+            while found := _NEXT.search(text, end):
+                value, end = _DECODER.raw_decode(text, found.start())
+                yield 1, value
+        else:
+            limits.check_lines(data, origin)
+            for line, text in enumerate(io.TextIOWrapper(io.BytesIO(data), "utf-8"), 1):
+                if not text.isspace():
+                    yield line, _DECODER.decode(text.rstrip())
+    except json.JSONDecodeError as error:
+        raise InputError(f"{origin}, line {line + error.lineno - 1:,}: {error.msg}. {SHAPES}") from None
+    except RecursionError:
+        raise limits.too_deep(origin) from None
+
+
+def _unwrapped(whole: dict[str, Any], content: Content, table: str | None) -> Any:
+    """The array in `{"count": 2, "customers": [...]}`. An object with an id is itself a record."""
+    flat = _flat(whole, content.origin, 1)
+    arrays = {name: value for name, value in flat.items() if type(value) is list and dict in map(type, value[:1])}
+    is_record = find(whole, "id") or (content.suffix in (".jsonl", ".ndjson") and len(flat) > len(arrays))
+    if table is not None or (arrays and not is_record):
+        name = chosen(list(arrays), table, content.origin, "array")
+        if len(flat) > 1:
+            progress.say(f"{content.origin}: read the array {name!r}.")
+        return arrays[name]
+    shapes = {frozenset(value) if isinstance(value, dict) else None for value in whole.values()}
+    is_keyed = len(whole) > 1 and len(shapes) == 1 and None not in shapes
+    is_matrix = any(type(value) is list and list in map(type, value[:1]) for value in flat.values())
+    if not is_record and (is_keyed or is_matrix):
+        raise InputError(f"{content.origin} is one object with a table in it. {SHAPES} In pandas: orient='records'.")
+    return whole
 
 
 def _flat(record: dict[str, Any], origin: str, depth: int) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Tables and folders as References."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -8,15 +9,19 @@ import polars as pl
 from graphres.core.arrays import Ints
 from graphres.core.errors import InputError
 from graphres.core.references import References
-from graphres.core.settings import Settings
-from graphres.inputs import keys
+from graphres.core.settings import NO_ID, Settings
+from graphres.inputs import id_columns, keys
 from graphres.inputs.checks import MANY_SOURCES, checked, named_columns
-from graphres.inputs.headers import find, folded, listed
+from graphres.inputs.headers import find, folded
+from graphres.inputs.jobs import body_columns, job_of
 from graphres.inputs.parts import InputPart, columns_of, new_source_column, read_parts, with_source
 from graphres.inputs.tables import Source
 from graphres.inputs.values import stacked, trimmed
 
-__all__ = ["checked", "read_input", "read_references"]
+__all__ = ["blocks_of", "checked", "read_input", "read_references", "references_of"]
+
+#: The entity ids in a result of graphres. Read again, they are a verdict and no evidence.
+OUR_ENTITY = r"^e[0-9a-f]{16}"
 
 
 def read_references(
@@ -33,37 +38,49 @@ def read_input(
     `qualified` is for references that join a dataset, and says whether its keys are SOURCE:ID. They may then lack
     columns and sources that the dataset's settings name.
     """
-    parts = read_parts(sources if isinstance(sources, list | tuple) else [sources])  # type: ignore[list-item]
+    sources = sources if isinstance(sources, list | tuple) else [sources]  # type: ignore[list-item]
+    return references_of(read_parts(sources, settings, joining=qualified is not None), settings, qualified=qualified)
+
+
+def references_of(
+    parts: list[InputPart], settings: Settings, *, qualified: bool | None = None
+) -> tuple[References, Settings]:
+    """As `read_input`, for parts that are already read."""
     parts, settings = _fitted(parts, settings, qualified)
+    if qualified is None:
+        settings = id_columns.without_false_ids(parts, settings)
+    parts, key_columns = id_columns.of_parts(parts, settings)
     table = stacked([part.table for part in parts])
     if qualified is None and not table.height:
         raise InputError(f"{_origin(parts)} has a header but no records.")
     origins = None if settings.source is None else trimmed(table[settings.source])
-    ids = pl.concat([_ids(part, settings) for part in parts]).rechunk()
+    ids = pl.concat([_ids(part, column) for part, column in zip(parts, key_columns, strict=True)]).rechunk()
     sorted_keys, rows, qualified = _keys(ids, origins, qualified, parts)
 
-    documents, bodies = _documents(parts, table, settings)
-    id_column = settings.id or find(table.columns, "id")
-    is_key = id_column is not None and folded(id_column) == "id" and not qualified and table[id_column].equals(ids)
+    documents, bodies = _documents(parts, table, rows, settings)
+    id_column = find(filter(None, key_columns), "id")
+    is_key = id_column is not None and not qualified and table[id_column].equals(ids)
     kept = [column for column in table if column.name not in bodies and not (is_key and column.name == id_column)]
     # Gathering from one chunk is ten times as fast as from the many that a file is read in.
     fields = pl.DataFrame([column.rechunk()[rows] for column in kept])
-    no_evidence = {id_column, settings.block, settings.source, *settings.ignore}
+    no_evidence = {settings.block, settings.source, *settings.ignore, *_own_columns(table)}
+    no_evidence |= id_columns.only_keys(parts, key_columns)
     references = References(
         keys=sorted_keys.alias("id"),
         fields=fields,
         evidence=tuple(name for name in fields.columns if name not in no_evidence),
         rows=rows,
-        blocks=None if settings.block is None else _blocks(table[settings.block].rechunk())[rows],
+        blocks=None if settings.block is None else blocks_of(table[settings.block].rechunk())[rows],
         sources=None if origins is None else origins.rechunk()[rows],
         documents=None if documents is None else documents[rows],
         qualified=qualified,
     )
-    if settings.mentions is None:
-        return references, settings
-    from graphres.inputs.mentions import expand
+    if settings.mentions is not None:
+        from graphres.inputs.mentions import expand
 
-    return expand(references, settings), settings
+        references = expand(references, settings)
+    # The job is kept, so that a few rows that join later are read as the many were.
+    return references, replace(settings, job=job_of(references, settings))
 
 
 def _origin(parts: list[InputPart]) -> str:
@@ -97,13 +114,20 @@ def _fitted(parts: list[InputPart], settings: Settings, qualified: bool | None) 
     return parts, settings
 
 
-def _ids(part: InputPart, settings: Settings) -> pl.Series:
-    column = find(part.table.columns, settings.id or "id", "id")
-    if column is not None:
-        return keys.given_ids(part.table[column], part.origin)
-    if settings.id is not None:
-        raise InputError(f"{part.origin} has no id column {settings.id!r}. It has {listed(part.table.columns)}.")
-    return keys.row_keys(part.table)
+def _ids(part: InputPart, column: str | None) -> pl.Series:
+    if column is None:
+        return keys.row_keys(part.table)
+    advice = f" Name another column with --id, or pass --id {NO_ID} to know each record by its contents."
+    return keys.given_ids(part.table[column], part.origin, advice)
+
+
+def _own_columns(table: pl.DataFrame) -> Iterator[str]:
+    """The columns that an earlier run wrote. Those of the runs before it have `_input` after their names."""
+    for column in table:
+        ending = re.fullmatch(r"entity((?:_input)*)", folded(column.name))
+        if ending and column.dtype == pl.String and column.count() and column.str.contains(OUR_ENTITY).all():
+            yield column.name
+            yield from filter(None, [find(table.columns, f"confidence{ending[1]}")])
 
 
 def _keys(
@@ -121,7 +145,7 @@ def _keys(
     advice = "" if sources is not None else " If sources share ids, name the column of sources with --source."
     raise InputError(
         f"The id {ids[first]!r} is repeated, in {_place(parts, first)} and {_place(parts, second)}. "
-        f"Give each reference its own id, or name another column with --id.{advice}"
+        f"Name another column with --id, or pass --id {NO_ID} to know each record by its contents.{advice}"
     )
 
 
@@ -133,19 +157,20 @@ def _place(parts: list[InputPart], row: int) -> str:
     return f"record {row + 1:,} of {part.origin}"
 
 
-def _blocks(column: pl.Series) -> pl.Series:
+def blocks_of(column: pl.Series) -> pl.Series:
     """Values that look the same are one block, however their accents are encoded and their words are spaced."""
     return trimmed(column).str.replace_all(r"\s{2,}|[^\S ]", " ").str.normalize("NFC")
 
 
-def _documents(parts: list[InputPart], table: pl.DataFrame, settings: Settings) -> tuple[pl.DataFrame | None, set[str]]:
+def _documents(
+    parts: list[InputPart], table: pl.DataFrame, rows: Ints, settings: Settings
+) -> tuple[pl.DataFrame | None, set[str]]:
     """The documents in input order, if there are any, and the columns that held their bodies."""
-    # A column that the settings give another role stays a field, and so does `text` where there are no namesakes.
-    free = [name for name in table.columns if name not in named_columns(settings) and table[name].dtype == pl.String]
-    bodies = {"html": find(free, "html"), "text": find(free, "text") if settings.block else None}
-    if not any(bodies.values()) and all(part.files is None for part in parts):
+    taken = {*named_columns(settings), find(table.columns, "id")}
+    bodies = body_columns(table, rows, [name for name in table.columns if name not in taken], settings)
+    if not bodies and all(part.files is None for part in parts):
         return None, set()
     nothing = pl.repeat(None, table.height, dtype=pl.String, eager=True)
     files = pl.concat([nothing[: part.table.height] if part.files is None else part.files for part in parts])
-    columns = {kind: table[name] if name else nothing for kind, name in bodies.items()}
-    return pl.DataFrame({"file": files, **columns}), set(filter(None, bodies.values()))
+    columns = {kind: table[bodies[kind]] if kind in bodies else nothing for kind in ("html", "text")}
+    return pl.DataFrame({"file": files, **columns}), set(bodies.values())

@@ -11,7 +11,7 @@ from graphres.core.references import References
 from graphres.inputs import lookup
 from graphres.inputs.headers import find, listed
 from graphres.inputs.keys import qualify, refuse_repeats
-from graphres.inputs.tables import Source, origin_of, read_table
+from graphres.inputs.tables import Source, origin_of, read_id_table
 from graphres.inputs.values import trimmed
 
 #: Zingg's, dedupe's and Splink's come first, because their files also carry the input's columns.
@@ -23,13 +23,13 @@ LIKELY = 0.5
 HOPELESS = 0.01
 
 
-def read_system(source: Source, id_column: str | None = None) -> pl.DataFrame:
+def read_system(source: Source, id_column: str | None = None, encoding: str | None = None) -> pl.DataFrame:
     """`id,cluster`, or `left,right` and perhaps `score`.
 
     Ids may come with a `source`, or a `left_source` and `right_source`. Where a file also lists pairs that it does
     not take for matches, `same` tells which. `id_column` is the references' own, which some tools carry over.
     """
-    table, origin = read_table(source), origin_of(source)
+    table, origin = read_id_table(source, encoding), origin_of(source)
     cluster = "entity" if lookup.is_result(table) else find(table.columns, *TOOL_COLUMNS)
     if cluster is None and (pairs := lookup.pairs_in(table, id_column, origin)):
         return pl.DataFrame(pairs | _opinions(table, origin))

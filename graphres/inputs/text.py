@@ -1,56 +1,64 @@
-"""A text file, gzipped or not, as UTF-8."""
+"""Text as UTF-8. A code page is never guessed: a few names fit several of them equally well."""
 
 import codecs
-import gzip
-import io
-import zlib
-from pathlib import Path
 
 from graphres.core import progress
 from graphres.core.errors import InputError
-from graphres.inputs import limits
 
 #: In order of trust: the first that fits all the bytes is taken. UTF-16 and UTF-32 fit only with their BOM.
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+UNICODE = ["utf_8", "utf_16", "utf_32"]
+#: For files of settings and of ids. There, a wrong letter names a column or an id that does not exist, and is caught.
+WESTERN = "cp1252"
+NO_TEXT = "is no text, unless it is UTF-16 without a BOM. Then pass --encoding utf-16-le."
+ADVICE = (
+    "Save it as UTF-8, or name its encoding: --encoding cp1252 for Excel in western Europe and the Americas, "
+    "or cp1250, iso8859-2, cp1251, gbk, shift_jis and so on."
+)
 
 
-def read_utf8(path: Path) -> bytes:
-    """The file's text as UTF-8 with no BOM. A file that is UTF-8 already is not copied."""
+def as_utf8(data: bytes, origin: str, encoding: str | None = None) -> bytes:
+    """The text with no BOM. `encoding` is for bytes that are not Unicode. Those that are UTF-8 are not copied."""
     from charset_normalizer import from_bytes
 
-    data = _unpacked(path)
-    limits.check_lines(data, str(path))
     # A sample of one byte turns off the guessing by language, which takes a table of foreign names for noise.
-    found = from_bytes(data, steps=1, chunk_size=1, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
-    if found is not None and found.encoding != "utf_8":
-        data = str(found).encode()
-    if found is None or _is_binary(data[:4096]):
-        raise InputError(f"{path} is not text in UTF-8, Windows-1252, or UTF-16 with a BOM. Save it as UTF-8.")
-    if found.encoding == "cp1252":
-        progress.say(f"{path} is not UTF-8, so it was read as Windows-1252.")
-    return data.removeprefix(codecs.BOM_UTF8)
+    found = from_bytes(data, steps=1, chunk_size=1, cp_isolation=_allowed(encoding), preemptive_behaviour=False).best()
+    if found is None:
+        raise InputError(_refusal(data, origin, encoding))
+    if not found.encoding.startswith("utf"):
+        progress.say(f"{origin} is not UTF-8, so it was read as {encoding}.")
+    text = data if found.encoding == "utf_8" else str(found).encode()
+    if is_binary(text):
+        raise InputError(f"{origin} {NO_TEXT}")
+    return text.removeprefix(codecs.BOM_UTF8)
 
 
-def _is_binary(start: bytes) -> bool:
+def is_binary(data: bytes) -> bool:
     """Fixed-width exports leave a NUL here and there. UTF-16 without its BOM has one in every other byte."""
-    return 5 * start.count(0) > len(start)
+    return 5 * data[:4096].count(0) > len(data[:4096])
 
 
-def _unpacked(path: Path) -> bytes:
+def _allowed(encoding: str | None) -> list[str]:
+    if encoding is None:
+        return UNICODE
     try:
-        limits.check_unpacked(size := path.stat().st_size, size, str(path))
-        data = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    if not data.startswith(b"\x1f\x8b"):
-        return data
+        "".encode(encoding)
+        name = codecs.lookup(encoding).name.removesuffix("-sig")
+    except (LookupError, ValueError):
+        raise InputError(f"There is no encoding {encoding!r}. Try cp1252, cp1251, gbk or shift_jis.") from None
+    # The bytes of these can pass for UTF-8.
+    return [name] if name.endswith(("-le", "-be")) or name.startswith("iso2022") else [*UNICODE, name]
+
+
+def _refusal(data: bytes, origin: str, encoding: str | None) -> str:
+    """Names the first line that does not fit."""
     try:
-        # Measured first and kept afterwards, so that a file past the limit takes no memory.
-        with gzip.open(io.BytesIO(data)) as stream:
-            while stream.read(limits.MIB):
-                limits.check_unpacked(stream.tell(), len(data), str(path))
-            size = stream.tell()
-            stream.seek(0)
-            return stream.read(size)
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{path} is a damaged or unfinished gzip file: {error}.") from None
+        data.decode(encoding or "utf-8")
+    except UnicodeDecodeError as error:
+        if is_binary(data):
+            return f"{origin} {NO_TEXT}"
+        lines = data[: error.start + 1].splitlines()
+        place = f"{origin}, line {len(lines):,}"
+        if encoding is None and not all(map(bytes.isascii, lines[:-1])):
+            return f"{place} is not UTF-8, though lines above it are. No --encoding fits both: save it all as UTF-8."
+        return f"{place} is not {encoding or 'UTF-8'}. {ADVICE}"
+    return f"{origin} cannot be read as {encoding or 'UTF-8'}. {ADVICE}"

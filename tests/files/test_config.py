@@ -5,7 +5,7 @@ from dataclasses import fields
 import pytest
 
 from graphres.core.errors import InputError
-from graphres.core.settings import Settings
+from graphres.core.settings import Settings, SourceSettings
 from graphres.inputs.checks import checked
 from graphres.inputs.config import read_settings, write_settings
 
@@ -13,6 +13,11 @@ from graphres.inputs.config import read_settings, write_settings
 def test_every_setting_is_read_back(tmp_path):
     full = Settings(
         id="no",
+        table=("May", "June"),
+        sql="SELECT 1",
+        encoding="gbk",
+        header=False,
+        sources={"crm": SourceSettings(id="no", header=False), "a.b": SourceSettings(table="t", encoding="cp1251")},
         block='the "name"',
         source="from",
         one_to_one=True,

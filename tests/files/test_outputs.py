@@ -1,5 +1,6 @@
 """Output files appear whole, replace no input, and keep text as text."""
 
+import csv
 import gzip
 import os
 import subprocess
@@ -9,6 +10,7 @@ import zipfile
 import polars as pl
 import pytest
 
+from graphres.core import progress
 from graphres.core.errors import InputError
 from graphres.inputs.tables import read_table
 from graphres.inputs.writers import check_output, check_table, whole_file, write_table
@@ -114,3 +116,44 @@ def test_what_excel_would_cut_off_is_refused(tmp_path, frame, cause):
     with pytest.raises(InputError, match=cause):
         write_table(frame, tmp_path / "out.xlsx")
     assert not list(tmp_path.iterdir())
+
+
+RUN = [
+    "=1+1",
+    " \t=A1",
+    "+SUM(A1:A9)",
+    '-HYPERLINK ("http://example.org")',
+    "@SUM(1+1)*cmd|' /C calc'!A0",
+    "-2+3+cmd|' /C calc'!A0",
+    "+'C:\\[book.xlsx]Sheet1'!A1",
+    "'=already",
+]
+SAFE = [
+    "+44 (0)20 7946 0000",
+    "+1 555 0100 ext (2)",
+    "-12.5",
+    "-",
+    "@ada",
+    "@ada (work)",
+    "- a note!",
+    "a=b",
+    "'t Hart",
+]
+
+
+@pytest.mark.parametrize(("name", "separator"), [("out.csv", ","), ("out.tsv", "\t")])
+def test_csv_runs_no_formula_and_is_read_back_exactly(tmp_path, name, separator):
+    frame = pl.DataFrame({"name": "x", "=note": [*RUN, *SAFE, None]})
+    with progress.journal(quiet=True) as journal:
+        write_table(frame, tmp_path / name)
+    with (tmp_path / name).open(newline="") as file:
+        written = [row[1] for row in csv.reader(file, delimiter=separator)]
+    assert written == ["'=note", *("'" + value for value in RUN), *SAFE, ""]
+    assert journal.notices[0].startswith(f"{len(RUN) + 1} values")
+    assert read_table(tmp_path / name).equals(frame)
+
+
+def test_other_formats_stay_exact(tmp_path):
+    write_table(pl.DataFrame({"note": RUN}), tmp_path / "out.jsonl")
+    assert pl.read_ndjson(tmp_path / "out.jsonl")["note"].to_list() == RUN
+    assert read_table(tmp_path / "out.jsonl")["note"].to_list() == RUN

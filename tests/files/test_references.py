@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graphres.core.errors import InputError
-from graphres.core.settings import Settings
+from graphres.core.settings import Settings, SourceSettings
 from graphres.inputs.keys import order
 from graphres.inputs.references import checked, read_input, read_references
 
@@ -122,7 +122,7 @@ def test_keys_are_ordered_by_code_point(keys):
 
 def test_bodies_leave_the_fields():
     pages = pl.DataFrame({"id": ["b", "a"], "name": ["Al", "Al"], "HTML": ["<p>b", None], "text": [None, "words"]})
-    found = read_references(pages, Settings(block="name"))
+    found = read_references(pages, Settings(block="name", job="pages"))
     assert found.documents.rows() == [(None, None, "words"), (None, "<p>b", None)]
     assert found.fields.columns == ["name"]
 
@@ -182,3 +182,49 @@ def test_every_mistake_in_the_settings_is_reported_at_once():
         checked(Settings(newest="seen", must_differ=("sex",), one_to_one=True, threshold=float("nan")), ["name"])
     lines = str(refusal.value).splitlines()
     assert [line.split()[0] for line in lines] == ["newest:", "must-differ:", "one-to-one", "threshold:"]
+
+
+def test_each_source_has_its_own_id_and_encoding(files):
+    crm, shop = files("no,name\n7,Zoë\n", "")
+    shop.write_bytes("ref,name,no\nr1,Ольга,7\n".encode("cp1251"))
+    own = {"CRM": SourceSettings(id="no"), "shop.csv": {"id": "ref", "encoding": "cp1251"}}
+    found = read_references([crm, shop], Settings(sources=own))
+    assert found.keys.to_list() == ["7", "r1"] and found.fields["name"].to_list() == ["Zoë", "Ольга"]
+    assert found.evidence == ("no", "name")  # the shop refers to the other's id
+    with pytest.raises(InputError, match="no input is called 'erp'. There are 'crm', 'shop'"):
+        read_references([crm, shop], Settings(sources={"erp": SourceSettings(id="no")}))
+
+
+def test_a_column_of_keywords_called_id_is_no_key(files):
+    wos, other = files("title,ID\nOwls,BIRDS; NIGHT\nBats,\nMoths,WINGS; NIGHT\n", "id,title\n1,Owls\n")
+    alone, applied = read_input(wos, Settings())
+    assert alone.evidence == ("title", "ID") and applied.id == "none"
+    both, applied = read_input([wos, other], Settings())
+    assert by_row(both)[-1] == "1" and both.evidence == ("title", "ID_2")
+    assert applied.sources == {"crm": SourceSettings(id="none")}
+
+
+def test_where_ids_repeat_the_message_says_how_to_go_on(files):
+    given = files("id,name\n1,Al\n1,Al Li\n2,Bo\n")
+    with pytest.raises(InputError, match="--id none"):
+        read_references(given, Settings())
+    found = read_references(given, Settings(id="none"))
+    assert found.keys.n_unique() == 3 and found.evidence == ("id", "name")
+
+
+def test_a_result_that_is_read_again_has_the_evidence_of_its_input(files):
+    ours = "e0123456789abcdef"
+    result = files(f"id,entity,confidence,entity_input,confidence_input,name\n1,{ours},0.9,{ours},1,Al\n")
+    assert read_references(result, Settings()).evidence == ("name",)
+    assert read_references(files("id,entity,confidence\n1,Acme,high\n"), Settings()).evidence == (
+        "entity",
+        "confidence",
+    )
+
+
+def test_later_files_keep_the_encoding_and_the_ids_but_not_the_table():
+    stored = Settings(id="no", table=("May",), encoding="gbk", header=False, sources={"crm": {"id": "a", "sql": "x"}})
+    assert stored.for_other_files() == Settings(id="no", encoding="gbk", sources=stored.sources)
+    assert stored.for_other_files(table="June", encoding=None) == Settings(
+        id="no", table=("June",), encoding="gbk", sources={"crm": {"id": "a"}}
+    )

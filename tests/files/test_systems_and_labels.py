@@ -140,3 +140,18 @@ def test_pairs_are_labels_in_order_and_once_each(file):
 def test_bad_labels_are_refused_with_an_example(file, text, cause):
     with pytest.raises(InputError, match=f"given.csv.*{cause}"):
         read_labels(file(text), PLAIN)
+
+
+@pytest.mark.parametrize("spelled", ["{}", "__splink__input_table_{}"])
+def test_numbered_sources_are_the_inputs_in_their_order(file, spelled):
+    given = pl.DataFrame({"id": list("1212"), "s": ["shop", "shop", "crm", "crm"]})
+    references = read_references(given, Settings(source="s"))
+    first, second = spelled.format(0), spelled.format(1)
+    clusters = proposed(file(f"cluster_id,source_dataset,id\n7,{first},1\n7,{second},2\n"), references).clusters["tool"]
+    assert references.keys.filter(pl.Series(clusters).is_duplicated()).to_list() == ["crm:2", "shop:1"]
+
+
+def test_ids_saved_by_excel_need_no_encoding(tmp_path):
+    (tmp_path / "labels.csv").write_bytes("id,entity\né,1\n".encode("cp1252"))
+    references = read_references(pl.DataFrame({"id": ["a", "é"]}), Settings())
+    assert read_labels(tmp_path / "labels.csv", references).entities.tolist() == [-1, 0]

@@ -5,17 +5,19 @@ import datetime
 import gzip
 import io
 import json
+import re
 import subprocess
 import sys
+import zipfile
 
 import pandas as pd
 import polars as pl
 import pytest
-import xlsxwriter
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from graphres.core.errors import InputError
+from graphres.core.settings import SourceSettings
 from graphres.inputs import delimited
 from graphres.inputs.tables import read_table
 from graphres.inputs.writers import write_table
@@ -35,23 +37,22 @@ def saved(rows, separator=",", end="\n", **options):
     return text.getvalue()
 
 
-def read(folder, content, name="table.csv"):
+def zipped(files):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def read(folder, content, name="table.csv", **how):
     path = folder / name
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return read_table(path)
+    return read_table(path, SourceSettings(**how))
 
 
 def cells(table):
     return [table.columns, *map(list, table.rows())]
-
-
-def workbook(path, **sheets):
-    with xlsxwriter.Workbook(path, {"default_date_format": "dd/mm/yyyy"}) as book:
-        for name, rows in sheets.items():
-            sheet = book.add_worksheet(name)
-            for number, row in enumerate(rows):
-                sheet.write_row(number, 1, row)
-    return path
 
 
 CLEAN = saved([HEADER, *ROWS])
@@ -60,7 +61,6 @@ FORMS = {
     "tabs": saved([HEADER, *ROWS], "\t"),
     "bars": saved([HEADER, *ROWS], "|"),
     "bom": CLEAN.encode("utf-8-sig"),
-    "windows-1252": CLEAN.encode("cp1252"),
     "utf-16": saved([HEADER, *ROWS], "\t", "\r\n").encode("utf-16"),
     "utf-16 big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
     "utf-32": CLEAN.encode("utf-32"),
@@ -77,7 +77,11 @@ FORMS = {
     "trailing separators": saved([HEADER, *(row + ["", ""] for row in ROWS)]),
     "empty columns": saved([["", *row, ""] for row in [HEADER, *ROWS]]),
     "spaces around quotes": CLEAN.replace('"12 Elm St, Flat 2"', ' "12 Elm St, Flat 2" '),
-    "gzip": gzip.compress(CLEAN.encode("cp1252")),
+    "gzip": gzip.compress(CLEAN.encode("utf-16")),
+    "zip": zipped({"export/people.csv": CLEAN, "README.txt": "Notes", "__MACOSX/export/._people.csv": "x"}),
+    "header again": saved([HEADER, ROWS[0], ["\ufeffid", *HEADER[1:]], *ROWS[1:]]),
+    "totals": CLEAN + 'Total,,,"13,50"\n',
+    "grand total": CLEAN + ",Grand Total,,\n",
 }
 
 
@@ -105,15 +109,101 @@ def test_every_form_gives_the_same_cells(tmp_path, form):
         ('id,tags\n1,"[""a"",""b""]"\n2,\n', [["id", "tags"], ["1", ["a", "b"]], ["2", None]]),
         ("id,note\n1,[draft]\n", [["id", "note"], ["1", "[draft]"]]),
         ("id,name\n", [["id", "name"]]),
+        ("x^2,name\n1,Bob\n", [["x^2", "name"], ["1", "Bob"]]),
+        ("name,2019,2020\nAl,4,1\nBo,2,7\n", [["name", "2019", "2020"], ["Al", "4", "1"], ["Bo", "2", "7"]]),
+        ("0,1\n7,4\n8,1\n", [["0", "1"], ["7", "4"], ["8", "1"]]),
+        ("Hersteller,Job Title\nAcme,Head Cook\n", [["Hersteller", "Job Title"], ["Acme", "Head Cook"]]),
+        ("firm,staff\nAcme,4\nBolt,9\nTotal,90\n", [["firm", "staff"], ["Acme", "4"], ["Bolt", "9"], ["Total", "90"]]),
+        (
+            "name,,,,city\nAl Li,a,b,c,Cork\nBo Wu,d,e,f,Hull\n",
+            [
+                ["name", "column_2", "column_3", "column_4", "city"],
+                ["Al Li", *"abc", "Cork"],
+                ["Bo Wu", *"def", "Hull"],
+            ],
+        ),
     ],
 )
 def test_odd_tables_lose_nothing(tmp_path, text, expected):
     assert cells(read(tmp_path, text)) == expected
 
 
-def test_a_late_byte_decides_the_encoding(tmp_path):
-    table = read(tmp_path, ("id,name\n" + "1,Bob\n" * 100_000 + "2,Zoë\n").encode("cp1252"))
-    assert table["name"][-1] == "Zoë"
+CODE_PAGES = {"cp1252": "Zoë O’Neil", "gbk": "赵小兰", "cp1251": "Ольга", "iso8859-2": "Řehoř", "shift_jis": "鈴木"}
+
+
+@pytest.mark.parametrize("encoding", CODE_PAGES)
+def test_a_code_page_is_named_and_never_guessed(tmp_path, encoding):
+    text = "id,name\n" + "1,Bob\n" * 20_000 + f"2,{CODE_PAGES[encoding]}\n"
+    with pytest.raises(InputError, match="line 20,002 is not UTF-8.*--encoding"):
+        read(tmp_path, text.encode(encoding))
+    for saved_as in (encoding, "utf-8", "utf-16"):
+        assert read(tmp_path, text.encode(saved_as), encoding=encoding)["name"][-1] == CODE_PAGES[encoding]
+
+
+def test_encodings_that_are_mixed_unknown_wrong_or_without_a_bom(tmp_path):
+    with pytest.raises(InputError, match="line 3 is not UTF-8, though lines above it are"):
+        read(tmp_path, "name\nZoë\n".encode() + "René\n".encode("cp1252"))
+    with pytest.raises(InputError, match="no encoding 'hex'"):
+        read(tmp_path, CLEAN, encoding="hex")
+    with pytest.raises(InputError, match="line 2 is not gbk"):
+        read(tmp_path, "name\nZoë\n".encode("cp1252"), encoding="gbk")
+    assert cells(read(tmp_path, CLEAN.encode("utf-16-le"), encoding="UTF-16LE")) == [HEADER, *ROWS]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["Ida Fenn", "3 Mill Row", "Cork", "555-0101"], ["Tom Reed", "9 Quay St", "Hull", "555-0177"]],
+        [["Ida Fenn", "Kansas City"], ["Tom Reed", "Hull"], ["Al Li", "Cork"]],
+        [["1", "Ida", "No"], ["2", "Tom", "Yes"]],
+        [["c01", "Acme", "N/A"], ["c02", "Bolt", "1990"]],
+        [["Acme Tools Ltd"], ["Bolt and Sons"]],
+        [["Ida", "Cork"], ["Tom", "Cork"]],
+    ],
+)
+def test_a_first_record_is_never_taken_for_the_header(tmp_path, rows):
+    with pytest.raises(InputError, match="--no-header"):
+        read(tmp_path, saved(rows))
+    names = [f"column_{number + 1}" for number in range(len(rows[0]))]
+    assert cells(read(tmp_path, saved(rows), header=False)) == [names, *rows]
+    assert cells(read(tmp_path, saved(rows), header=True)) == rows
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"people": [{"id": 1}, {"id": 2}]}',
+        '{\n "count": 2,\n "data": {"items": [\n{"id": 1},\n{"id": 2}]}\n}',
+        '{"people": [\n{"id": 1},\n{"id": 2}]}',
+        '{\n "id": 1\n}\n{\n "id": 2\n}',
+        '[{"id": 1}]\n[{"id": 2}]',
+    ],
+)
+def test_json_in_its_usual_shapes(tmp_path, text):
+    assert cells(read(tmp_path, text, "a.json")) == cells(read(tmp_path, text, "a.txt")) == [["id"], ["1"], ["2"]]
+
+
+def test_an_object_with_an_id_is_a_record_whatever_it_holds(tmp_path):
+    assert read(tmp_path, '{"id": 7, "orders": [{"n": 1}]}', "a.json")["id"].to_list() == ["7"]
+
+
+def test_a_table_is_chosen_in_a_zip_file_and_in_json(tmp_path):
+    assert read(tmp_path, zipped({"x/a.csv": "id\n1", "x/b.csv": "id\n2"}), "a.zip", table="b").item() == "2"
+    assert read(tmp_path, '{"a": [{"id": 1}], "b": [{"id": 2}]}', "a.json", table="b").item() == "2"
+    with pytest.raises(InputError, match="is one table"):
+        read(tmp_path, CLEAN, table="b")
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.csv.gz", "a.jsonl", "a.parquet", "a.xlsx"])
+def test_standard_input_takes_any_format(tmp_path, monkeypatch, name):
+    write_table(pl.DataFrame(ROWS, HEADER, orient="row"), tmp_path / name)
+    with (tmp_path / name).open() as file:
+        monkeypatch.setattr(sys, "stdin", file)
+        assert cells(read_table("-")) == [HEADER, *ROWS]
+
+
+def test_an_export_that_is_only_called_xls_is_read_as_the_text_that_it_is(tmp_path):
+    assert cells(read(tmp_path, FORMS["tabs"], "a.xls")) == [HEADER, *ROWS]
 
 
 def test_quotes_are_checked_across_pieces(tmp_path, monkeypatch):
@@ -129,7 +219,7 @@ def test_quotes_are_checked_across_pieces(tmp_path, monkeypatch):
         ("a.csv", "id,name\n1,Bob\n2,Doe, Ann\n3,Al\n", "line 3: 3 cells, but the header on line 1 has 2"),
         ("a.csv", 'id,name\n1,Bob\n2,"Doe, A', "line 3: the quote"),
         ("a.csv", "Bob,bob@example.org\nAl,al@example.org\n", "no header"),
-        ("a.csv", CLEAN.encode("utf-16-le"), "Save it as UTF-8"),
+        ("a.csv", CLEAN.encode("utf-16-le"), "--encoding utf-16-le"),
         ("a.csv.gz", gzip.compress(CLEAN.encode())[:-9], "unfinished gzip"),
         ("a.jsonl", '{"id": 1}\n{"id": \n', "line 2"),
         ("a.jsonl", '{"id": 1}\n[1]\n', "line 2 is not an object"),
@@ -138,8 +228,20 @@ def test_quotes_are_checked_across_pieces(tmp_path, monkeypatch):
         ("a.jsonl", '{"id": ["\\ud800"]}\n', "surrogate"),
         ("a.jsonl", '{"a.b": 1, "a": {"b": 2}}\n', "Rename one"),
         ("a.parquet", CLEAN, "cannot be read as Parquet"),
-        ("a.xlsx", CLEAN, "cannot be read as an xlsx"),
-        ("a.xls", CLEAN, "not read"),
+        ("a.xlsx", zipped({"xl/workbook.xml": "<a"}), "cannot be read as a workbook"),
+        ("a.xlsx", zipped({"a.csv": CLEAN})[:-30], "unfinished zip"),
+        ("a.xls", b"\xd0\xcf\x11\xe0" + bytes(600), "cannot be read as a workbook"),
+        ("a.xls", "<html><table><tr><td>id", "is an HTML page"),
+        ("a.csv", b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n", "is a PDF document"),
+        ("a.csv", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(40), "Portable Network Graphics"),
+        ("a.txt", '<?xml version="1.0"?>\n<people/>', "is an XML document"),
+        ("a.docx", zipped({"word/document.xml": ""}), "is a Word document"),
+        ("a.zip", zipped({"a.csv": CLEAN, "b.csv": CLEAN}), "'a.csv', 'b.csv'. Choose with --table"),
+        ("a.zip", zipped({"a.png": ""}), "holds no table"),
+        ("a.json", '{"people": [{"a": 1}], "firms": [{"a": 2}]}', "'people', 'firms'. Choose with --table"),
+        ("a.json", '{"name": {"0": "Al", "1": "Bo"}, "city": {"0": "Cork", "1": "Hull"}}', "orient='records'"),
+        ("a.json", '{"columns": ["name"], "data": [["Al"], ["Bo"]]}', "orient='records'"),
+        ("a.json", '[\n{"id": 1},\n{"id": }\n]', "line 3"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_name_and_the_cause(tmp_path, name, content, cause):
@@ -167,22 +269,6 @@ def test_json_keeps_the_spelling_of_numbers_and_flattens_objects(tmp_path):
     ]
     assert cells(read(tmp_path, "\r\n\r\n".join(lines), "a.jsonl")) == expected
     assert cells(read(tmp_path, "[\n" + ",\n".join(lines) + "]", "a.json")) == expected
-
-
-def test_a_sheet_reads_as_its_csv(tmp_path):
-    path = workbook(tmp_path / "a.xlsx", Notes=[["Read me"]], Data=[["Customers"], [], HEADER, ROWS[0], [], *ROWS[1:]])
-    assert cells(read_table(path)) == [HEADER, *ROWS]
-
-
-def test_numbers_and_dates_in_a_sheet_are_plain_text(tmp_path):
-    rows = [["id", "born", "price"], [4155550101123, datetime.date(1980, 3, 14), 12.5], ["x", "unknown", 3]]
-    table = read_table(workbook(tmp_path / "a.xlsx", Data=rows))
-    assert table.rows() == [("4155550101123", "1980-03-14", "12.5"), ("x", "unknown", "3")]
-
-
-def test_two_sheets_with_tables_are_ambiguous(tmp_path):
-    with pytest.raises(InputError, match="'May', 'June'"):
-        read_table(workbook(tmp_path / "a.xlsx", May=[HEADER, *ROWS], June=[HEADER, *ROWS]))
 
 
 TYPED = {
@@ -241,7 +327,7 @@ def test_reading_a_file_imports_no_heavy_library(tmp_path):
     read(tmp_path, CLEAN)
     script = (
         "import sys; from graphres.inputs import config, labels, references, systems, tables;"
-        "tables.read_table(sys.argv[1]); print({'pandas', 'sklearn', 'fastexcel', 'xlsxwriter'} & set(sys.modules))"
+        "tables.read_table(sys.argv[1]); print({'pandas', 'sklearn', 'rispy', 'xlsxwriter'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, tmp_path / "table.csv"], text=True) == "set()\n"
 
@@ -269,6 +355,7 @@ def test_what_is_written_is_read_back(tmp_path_factory, rows, extension):
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
 )
 def test_any_dialect_gives_back_the_values(tmp_path_factory, rows, separator, encoding):
+    assume(not any(re.match(r"'+\s*=", cell) for row in rows for cell in row))
     table = [["id", "a", "b"], *([str(number), *row] for number, row in enumerate(rows))]
     assert cells(read(tmp_path_factory.getbasetemp(), saved(table, separator, "\r\n").encode(encoding))) == table
 
