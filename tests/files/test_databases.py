@@ -121,7 +121,11 @@ def test_the_only_table_a_named_one_a_view_and_a_query(database):
 )
 def test_a_query_changes_nothing(database, sql):
     # SQLite runs only the first of several statements.
-    with nullcontext() if database.kind == "sqlite" and "COMMIT" in sql else pytest.raises(InputError, match="Cannot read"):
+    with (
+        nullcontext()
+        if database.kind == "sqlite" and "COMMIT" in sql
+        else pytest.raises(InputError, match="Cannot read")
+    ):
         database.read(sql=sql)
     assert database.read().rows() == PEOPLE
 
