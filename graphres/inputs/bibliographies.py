@@ -53,14 +53,14 @@ _END = f"ER{_AFTER_TAG}"
 
 def read(data: bytes, suffix: str, origin: str) -> pl.DataFrame | None:
     """The papers, or None if the text is no bibliography. A column that no paper fills is left out."""
-    start = data[:_START_BYTES].replace(b"\r", b"\n")
+    start = data[:_START_BYTES].replace(b"\r", b"\n").replace("\xa0".encode(), b" ")
     starts = {kind: found.start() for kind, pattern in _STARTS.items() if (found := re.search(pattern, start))}
     if suffix in (".csv", ".tsv"):  # a cell may quote a citation
         starts = {kind: at for kind, at in starts.items() if not start[:at].strip()}
     kind = min(starts, key=starts.__getitem__, default=_SUFFIXES.get(suffix))
     if kind is None:
         return None
-    text = re.sub(r"\r+\n?", "\n", data.decode()).replace("\ufeff", "")
+    text = re.sub(r"\r+\n?", "\n", data.decode()).replace("\ufeff", "").replace("\xa0", " ")
     records = list(_PARSERS[kind](text, origin))
     limits.check_shape(len(records), len(TAGS), origin, len(data))
     schema = {column: LIST if column in LISTS else pl.String() for column in TAGS}
@@ -161,11 +161,11 @@ def _whole_lines(text: str, first_tag: str, pattern: re.Pattern[str], lists: Con
 
 
 def _ris(text: str, origin: str) -> Iterable[Tagged]:
-    return _tagged(text, "TY", r"([A-Z][A-Z0-9]) {1,2}-(?: |$)(.*)", ["KW"])
+    return _tagged(text, "TY", r"([A-Z][A-Z0-9]) {1,2}[-–](?: |$)(.*)", ["KW"])
 
 
 def _pubmed(text: str, origin: str) -> Iterable[Tagged]:
-    for record in _tagged(text, "PMID", r"(?=.{4}-)([A-Z]{2,4}) *- ?(.*)"):
+    for record in _tagged(text, "PMID", r"(?=.{4}[-–])([A-Z]{2,4}) *[-–] ?(.*)"):
         yield record | {"MH": [term.replace("*", "") for term in record.get("MH", ())]}
 
 
@@ -173,7 +173,7 @@ def _web_of_science(text: str, origin: str) -> Iterable[Tagged]:
     if not text.lstrip().startswith("PT\t"):
         return _tagged(text, "PT", r"([A-Z][A-Z0-9])(?: |$)(.*)", ["AU", "AF", "CA", "GP", "C1"])
     # The tab-delimited export has the tags for its header, and never quotes a cell.
-    tags, *rows = (line.split("\t") for line in text.split("\n") if line.strip())
+    tags, *rows = (line.strip(" ").split("\t") for line in text.split("\n") if line.strip())
     return (
         {
             tag: cell.split(";") if tag in ("AU", "AF", "CA", "GP") else [cell]

@@ -38,8 +38,13 @@ _CATALOGUE = {
         WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT relispartition AND nspname NOT IN {_OWN_SCHEMAS}""",
 }
 #: A column of SQLite may mix types, and the driver would take the first rows' type for all.
-_SQLITE_TEXT = """CASE typeof({0}) WHEN 'text' THEN {0} WHEN 'null' THEN '' WHEN 'blob' THEN hex({0})
+_SQLITE_MIXED = """CASE typeof({0}) WHEN 'text' THEN {0} WHEN 'null' THEN '' WHEN 'blob' THEN hex({0})
     ELSE CAST(CASE WHEN {0} = CAST({0} AS INTEGER) THEN CAST({0} AS INTEGER) ELSE {0} END AS TEXT) END"""
+#: Quicker, for the declared types under which SQLite keeps no whole number as 7.0.
+_SQLITE_PLAIN = "ifnull(CAST({0} AS TEXT), '')"
+#: It tells the declared types of a query's columns, and is no part of the file.
+_VIEW = "graphres_query"
+_SQLITE_BATCH = {"adbc.sqlite.query.batch_rows": "65536"}
 #: The types that come as they are, so that they give the same text as in Parquet. The database spells any other.
 _NATIVE = (
     r"(?i)(text|character|varchar|(tiny|small|big)?int(eger)?|double|real|float|boolean|date|timestamp( without.*)?$)"
@@ -184,6 +189,8 @@ def _connected(database: Database, writing: bool) -> Iterator[Any]:
 
     try:
         with _connect(database, writing) as connection, connection.cursor() as cursor:
+            if database.kind == SQLITE:
+                cursor.adbc_statement.set_options(**_SQLITE_BATCH)
             if database.kind == POSTGRESQL:
                 cursor.execute("SET client_encoding = 'UTF8'")
                 if not writing:
@@ -258,8 +265,13 @@ def _as_text(database: Database, cursor: Any, sql: str) -> tuple[list[str], str]
     """The names of a query's columns, and the query with each value in a type that can be fetched."""
     given = f"(\n{sql}\n)"
     if database.kind == SQLITE:
-        names = _fetched(cursor, f"SELECT * FROM {given} LIMIT 0").columns
-        values = [_SQLITE_TEXT.format(_quoted(name)) for name in names]
+        cursor.execute(f"CREATE TEMP VIEW {_VIEW} AS SELECT * FROM {given}")
+        described = _fetched(cursor, f"SELECT name, type FROM pragma_table_info('{_VIEW}', 'temp')")
+        names, given = described["name"].to_list(), f"temp.{_VIEW}"
+        values = [
+            (_SQLITE_PLAIN if re.search("(?i)INT|CHAR|CLOB|TEXT", kind) else _SQLITE_MIXED).format(_quoted(name))
+            for name, kind in described.rows()
+        ]
     else:
         if database.kind == DUCKDB:
             described = _fetched(cursor, f"DESCRIBE SELECT * FROM {given}")

@@ -11,10 +11,19 @@ SURE_TOTAL = r"(?i)grand|overall|sub|totals|general|général|gesamt|summe|razem
 FIGURE = r"^\W*(\p{Lu}{3} )?\W*\d[\d\s.,'’]*(\p{Lu}{3}|kr)?\W*$"
 #: A figure may be rounded to a whole number.
 ROUNDING = 0.5
+UNIT = r"(?i)^\s*(\(\D{1,12}\)|\[\D{1,12}\]|\p{Sc}|%|°[cf]|[kmc]?[gml]|usd|eur|gbp|pcs|days|years)\s*$"
+SAMPLE = 100
+#: It ends a table that was copied from a chat or from Markdown.
+CODE_FENCE = "```"
 
 
 def as_table(body: pl.DataFrame, header: Row, origin: str) -> pl.DataFrame:
     body = _without_repeated_header(without_empty_rows(body), header, origin)
+    if body.height > 1 and _is_units(body.head(SAMPLE)):
+        progress.say(f"{origin}: skipped the units below the header: {listed(filter(None, body.row(0)), 4)}.")
+        body = body.slice(1)
+    if body.height and [cell for cell in body.row(-1) if cell] == [CODE_FENCE]:
+        body = body.head(-1)
     if body.height > 2 and _is_totals(body.row(-1), body.head(-1)):
         progress.say(f"{origin}: skipped the totals in the last row: {listed(filter(None, body.row(-1)), 4)}.")
         body = body.head(-1)
@@ -44,6 +53,17 @@ def _without_repeated_header(body: pl.DataFrame, header: Row, origin: str) -> pl
     if len(rows):
         progress.say(f"{origin}: skipped {len(rows):,} rows that repeat the header.")
     return _without(body, rows)
+
+
+def _is_units(top: pl.DataFrame) -> bool:
+    """Whether the first row has nothing but a unit above some columns of figures."""
+    filled = [column for column in top if is_filled(column[0])]
+    return all(
+        column[:1].str.contains(UNIT)[0]
+        and column[1:].str.contains(r"\d").any()
+        and column[1:].str.contains(r"\d|^\s*$").all()
+        for column in filled
+    )
 
 
 def _is_totals(last: Row, above: pl.DataFrame) -> bool:

@@ -113,7 +113,8 @@ def _vote(cell: str, values: list[str]) -> int:
         return 1
     if any(is_cased(cell) and not any(map(is_cased, values)) for is_cased in (str.islower, str.isupper)):
         return 1
-    return -int(" " in cell and share(" ") > 0.5 and not NAME_WORDS.intersection(_words(cell)))
+    words = _words(cell)
+    return -int(" " in cell and share(" ") > 0.5 and 2 * sum(word in NAME_WORDS for word in words) < len(words))
 
 
 def _is_made_of_name_words(cell: str) -> bool:

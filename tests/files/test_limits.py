@@ -2,9 +2,11 @@
 
 import gzip
 import json
+import sqlite3
 import subprocess
 import sys
 import zipfile
+from contextlib import closing
 
 import polars as pl
 import pytest
@@ -46,7 +48,15 @@ def write_oversized(folder):
         sheet.write("ZZ1000000", "x")
     with zipfile.ZipFile(folder / "bomb.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("xl/sharedStrings.xml", bytes(130 * MIB))
+    with zipfile.ZipFile(folder / "bomb.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("a.csv", bytes(130 * MIB))
+    (folder / "cell.ris").write_text("TY  - JOUR\nAB  - " + "x" * (CELL_BYTES + 1))
+    with closing(sqlite3.connect(folder / "cell.db")) as database:
+        database.execute(f"CREATE VIEW a AS SELECT hex(zeroblob({CELL_BYTES // 2 + 1})) AS a")
     return {
+        "bomb.zip": "100 times its size",
+        "cell.ris": "larger than the limit of 16 MiB",
+        "cell.db": "larger than the limit of 16 MiB",
         "bomb.csv.gz": "100 times its size",
         "line.csv": "line longer than the limit",
         "cell.csv": "larger than the limit of 16 MiB",

@@ -81,6 +81,8 @@ FORMS = {
     "zip": zipped({"export/people.csv": CLEAN, "README.txt": "Notes", "__MACOSX/export/._people.csv": "x"}),
     "header again": saved([HEADER, ROWS[0], ["\ufeffid", *HEADER[1:]], *ROWS[1:]]),
     "totals": CLEAN + 'Total,,,"13,50"\n',
+    "units": saved([HEADER, ["", "", "", "€"], *ROWS]),
+    "code fence": f"```csv\n{CLEAN}```\n",
     "grand total": CLEAN + ",Grand Total,,\n",
 }
 
