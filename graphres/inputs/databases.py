@@ -45,6 +45,7 @@ _SQLITE_PLAIN = "ifnull(CAST({0} AS TEXT), '')"
 #: It tells the declared types of a query's columns, and is no part of the file.
 _VIEW = "graphres_query"
 _SQLITE_BATCH = {"adbc.sqlite.query.batch_rows": "65536"}
+_DRIVER_PREFIX = r"^([A-Z_]+: )?(\[\w+\] )?(Failed to \w+ query: )?(ERROR: +)?"
 #: The types that come as they are, so that they give the same text as in Parquet. The database spells any other.
 _NATIVE = (
     r"(?i)(text|character|varchar|(tiny|small|big)?int(eger)?|double|real|float|boolean|date|timestamp( without.*)?$)"
@@ -220,7 +221,7 @@ def _connect(database: Database, writing: bool) -> Any:
 
 def _failure(database: Database, error: Exception, writing: bool) -> GraphresError:
     lines = [line.strip() for line in str(error).splitlines() if line.strip()]
-    cause = lines[0].rstrip(".") if lines else type(error).__name__
+    cause = re.sub(_DRIVER_PREFIX, "", lines[0]).rstrip(".") if lines else type(error).__name__
     if url := url_of(database.source):
         cause = cause.replace(url.secret, str(url))
     hint = " The password is taken from PGPASSWORD or ~/.pgpass." if "password" in cause else ""

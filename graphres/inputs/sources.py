@@ -19,6 +19,8 @@ STANDARD_INPUT = "-"
 FILE_SCHEMES = ("sqlite", "duckdb")
 
 _URL = re.compile(r"(?P<scheme>[a-z][a-z0-9]+)(?:\+\w+)?://(?P<rest>.*)", re.IGNORECASE | re.DOTALL)
+#: A server's URL that went through `Path` has lost a slash.
+_AS_PATH = re.compile(r"^(postgres[\w+]*:|[a-z][\w+]+:(?=/[^/]*:.*@))/")
 #: People leave `@`, `/` and `?` unescaped in a password, so it reaches to the last `@`. A port is no password.
 _LOGIN = re.compile(r"(?P<user>[^:/]*):(?!\d+/[^@]*\?)(?P<password>.*)@(?P<rest>[^@]*)", re.DOTALL)
 _SECRET_OPTION = re.compile(r"(?<=[?&])\w*(?:password|pwd|secret|token)=[^&]*&?", re.IGNORECASE)
@@ -44,11 +46,12 @@ class Url:
 
 
 def url_of(source: object) -> Url | None:
-    if not isinstance(source, str) or not (url := _URL.fullmatch(source)):
+    text = _AS_PATH.sub(r"\1//", Path(source).as_posix()) if isinstance(source, os.PathLike) else source
+    if not isinstance(text, str) or not (url := _URL.fullmatch(text)):
         return None
     scheme, place = url["scheme"].lower(), url["rest"]
     if scheme in FILE_SCHEMES:
-        return Url(scheme, place, source)
+        return Url(scheme, place, text)
     secret = place
     if login := _LOGIN.fullmatch(_SECRET_OPTION.sub("", place)):
         place = f"{login['user']}@{login['rest']}"

@@ -224,8 +224,9 @@ def test_what_is_no_database_is_said_to_be_none(tmp_path, monkeypatch):
         read_references(tmp_path / "a.csv", Settings(sql="SELECT 1"))
     with pytest.raises(InputError, match="--output-table needs a database"):
         writers.destination(tmp_path / "a.csv", "result")
-    with pytest.raises(InputError, match="^mysql://ada@127.0.0.1/crm: the URLs that are read"):
-        read_table("mysql://ada:secret@127.0.0.1/crm")
+    for given in (str, Path):
+        with pytest.raises(InputError, match="^other://ada@host/crm: the URLs that are read"):
+            read_table(given("other://ada:secret@host/crm"))
     monkeypatch.setitem(sys.modules, "adbc_driver_duckdb.dbapi", None)
     with pytest.raises(InputError, match=r"graphres\[duckdb\]"):
         writers.check_outputs(tmp_path / "new.duckdb")
