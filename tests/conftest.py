@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 
 import pytest
 
@@ -27,13 +27,15 @@ def session_environment(tmp_path_factory):
 def neo4j(session_environment):
     """The address of the server that graphres now uses, in this process and its children.
 
-    A container where a Docker engine answers, else the local server. GRAPHRES_TEST_SERVER=container or local insists.
+    A container where a Docker engine answers, else the local server. GRAPHRES_TEST_SERVER=container or local insists,
+    and an address names a server of your own, with its password in GRAPHRES_TEST_PASSWORD.
     """
     kind = os.environ.get("GRAPHRES_TEST_SERVER") or ("container" if docker_answers() else "local")
     if kind == "local":
         yield locate()
         return
-    with container() as variables:
+    own = {"GRAPHRES_URI": kind, "NEO4J_PASSWORD": os.environ.get("GRAPHRES_TEST_PASSWORD", "")}
+    with container() if kind == "container" else nullcontext(own) as variables:
         for name, value in variables.items():
             session_environment.setenv(name, value)
         yield locate()

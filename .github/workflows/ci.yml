@@ -16,20 +16,20 @@ jobs:
       # Fail if there is no Docker engine, rather than fall back to the local server.
       GRAPHRES_TEST_SERVER: container
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: astral-sh/setup-uv@v6
+      - uses: astral-sh/setup-uv@v10.1.0
       - run: bash .ci/run
 
   compose:
     runs-on: ubuntu-latest
     timeout-minutes: 15
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: astral-sh/setup-uv@v6
+      - uses: astral-sh/setup-uv@v10.1.0
       - name: Start docker-compose.yml and reach it with graphres
         run: |
           NEO4J_PASSWORD=$(openssl rand -hex 16)

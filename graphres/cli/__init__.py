@@ -1,6 +1,7 @@
 """The command line. A command parses, calls one function of the API and prints; none imports anything heavy early."""
 
 import gc
+import io
 import os
 import signal
 import socket
@@ -56,7 +57,15 @@ def _exit_soon_after_interrupt() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def _write_any_text() -> None:
+    """Windows gives a redirected stream its legacy code page, which lacks most letters. Files and pipes get UTF-8."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+
+
 def main() -> None:
+    _write_any_text()
     _exit_soon_after_interrupt()
     gc.set_threshold(200_000)  # rows from Neo4j are millions of small lists, and none is in a cycle
     try:

@@ -44,14 +44,14 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 
 def frame(found: "pl.DataFrame") -> None:
     """A table for a person, or CSV for a pipe."""
-    from graphres.inputs.writers import flat
+    from graphres.inputs.writers import write_csv
 
     if sys.stdout.isatty():
         table(found.columns, found.head(50).rows())
         if len(found) > 50:
             note(f"... and {len(found) - 50:,} more rows. --output writes them all.")
-    else:
-        flat(found).write_csv(sys.stdout.buffer)
+    elif notice := write_csv(found, sys.stdout.buffer):
+        note(notice)
 
 
 def marked(left: str, right: str) -> tuple["Text", "Text"]:

@@ -1,57 +1,33 @@
-"""Which pairs to ask about, and learning from the answers."""
+"""`review`: a person answers doubts, one at a time or in a spreadsheet, and graphres learns from the answers."""
 
+import getpass
 from collections.abc import Callable
-from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Literal
 
-import numpy as np
 import polars as pl
 
-from graphres.clustering.components import components
-from graphres.clustering.correlation import correlate
 from graphres.commands import decisions
+from graphres.commands.doubts import Doubt, doubts
 from graphres.core import progress
-from graphres.core.arrays import Ints, numbered
-from graphres.core.constraints import Constraints
-from graphres.core.records import Records
-from graphres.stages import rules, storing
+from graphres.core.errors import InputError
+from graphres.inputs import lookup
+from graphres.inputs.headers import find, listed
+from graphres.inputs.tables import Source, origin_of, read_id_table
+from graphres.stages import storing
 from graphres.stages.changes import Changes
 from graphres.stages.editing import Editor
 from graphres.store import dataset as datasets
-from graphres.store import reading
-from graphres.store.dataset import Dataset
-from graphres.store.queries import opened
+from graphres.store import reading, snapshot
+
+__all__ = ["Answer", "Doubt", "learn", "review", "review_answers"]
 
 Answer = Literal["yes", "no", "skip", "undo", "stop"]
 
-
 #: `review` learns after this many answers, on a dataset small enough that nobody waits long. On any, at its end.
 ROUND, SMALL = 10, 100_000
-
-
-#: The most doubtful entities that are looked at, with their neighbours, to choose questions from.
-POOL = 1_000
-
-
-#: An entity is cut into the pieces that are this sure of themselves, to ask whether those belong together.
-SURE = 0.9
-
-
-#: The chance that two pieces differ, if next to no candidates join them, however sure those few are.
-THIN = 0.1
-
-
-@dataclass(frozen=True)
-class Doubt:
-    left: str
-    right: str
-    #: Each field, and its value in the one and in the other.
-    fields: list[tuple[str, str, str]]
-    #: The mean over the candidates between the groups that the two stand for.
-    probability: float
-    together: bool
-    #: The number of wrong pairs that an answer is expected to put right.
-    worth: float
+#: The note of a decision that answers a doubt, unless the person gives one.
+NOTE = "review"
 
 
 def review(
@@ -70,121 +46,82 @@ def review(
     skipped: set[tuple[str, str]] = set()
     queue: list[Doubt] = []
     unlearned = False
-    with opened(uri) as server:
-        graph = datasets.named(server, dataset)
-        while limit is None or len(answered) < limit:
-            if not queue:
-                with datasets.held(graph) as stored:
-                    if unlearned and stored.state.references <= SMALL:
-                        unlearned = _learn(stored)
-                with datasets.held(graph) as stored:
-                    queue = doubts(stored, ROUND, skipped)
-            if not queue or (answer := ask(queue[0])) == "stop":
-                break
-            with datasets.held(graph) as stored, progress.journal(quiet=True):
-                if answer == "skip":
-                    skipped.add((queue[0].left, queue.pop(0).right))
-                elif answer != "undo":
-                    decisions.decide(Editor(stored), queue[0].left, queue[0].right, answer == "yes", by, "review")
-                    answered.append(queue.pop(0))
-                    unlearned = True
-                elif answered:
-                    decisions.take_back(Editor(stored), answered[-1].left, answered[-1].right)
-                    queue.insert(0, answered.pop())
-                    unlearned = True
-        if unlearned:
-            with datasets.held(graph) as stored:
-                _learn(stored)
+    name, size = snapshot.read(dataset, uri, lambda stored: (stored.graph.dataset, stored.state.references))
+    while limit is None or len(answered) < limit:
+        if not queue:
+            if unlearned and size <= SMALL:
+                learn(dataset=name, uri=uri)
+                unlearned = False
+            queue = snapshot.read(name, uri, lambda stored: doubts(stored, ROUND, skipped))
+        if not queue or (answer := ask(queue[0])) == "stop":
+            break
+        with progress.journal(quiet=True):
+            if answer == "skip":
+                skipped.add((queue[0].left, queue.pop(0).right))
+            elif answer != "undo":
+                decide = decisions.same if answer == "yes" else decisions.different
+                decide(queue[0].left, queue[0].right, by=by, note=NOTE, dataset=name, uri=uri)
+                answered.append(queue.pop(0))
+                unlearned = True
+            elif answered:
+                decisions.undo(answered[-1].left, answered[-1].right, dataset=name, uri=uri)
+                queue.insert(0, answered.pop())
+                unlearned = True
+    if unlearned:
+        learn(dataset=name, uri=uri)
     return len(answered)
 
 
-def _learn(stored: datasets.Dataset) -> bool:
-    progress.say("Learning from the answers...")
-    with progress.journal(quiet=stored.state.references <= SMALL):
-        changes = learn(stored)
-    progress.say(f"Changed: {changes}.")
-    return False
+def review_answers(
+    answers: Source, *, by: str | None = None, dataset: str | None = None, uri: str | None = None
+) -> int:
+    """Save the answers in a table from `export_doubts`, all or none, and learn. Returns how many were new."""
+    origin, given = origin_of(answers), _read_answers(answers)
+    with datasets.existing(dataset, uri) as stored, progress.journal(quiet=True):
+        new = given.join(reading.decisions(stored.graph), on=["left", "right", "same"], how="anti")
+        if new.is_empty():
+            return 0
+        editor = Editor(stored)
+        region = editor.around(editor.find([*new["left"], *new["right"]]))
+        new = new.with_columns(by=pl.lit(by or getpass.getuser()), at=pl.lit(datetime.now(UTC).isoformat()))
+        with editor.graph.transaction() as graph:
+            graph.rows("decisions_create", decisions=new.to_dicts())
+            try:
+                editor.settle(graph, "review", editor.state, region, region.records, region.nodes)
+            except InputError as contradiction:
+                raise InputError(
+                    f"No answer in {origin} was saved, since they contradict what is known. With them, {contradiction}"
+                ) from None
+    learn(dataset=stored.graph.dataset, uri=uri)
+    return len(new)
 
 
-def doubts(dataset: Dataset, count: int, skipped: set[tuple[str, str]]) -> list[Doubt]:
-    """The pairs whose answers would remove the most errors, at most one for each entity.
-
-    An answer on two references settles the groups that they stand for: two entities, or two pieces of one. So it is
-    worth the chance that the result is wrong about those groups, times the pairs between them.
-    """
-    graph = dataset.graph
-    stored = reading.load(dataset, reading.surroundings(graph, graph.nodes("entities_doubtful", limit=POOL)))
-    records, keys, entities = stored.records, stored.records.references.keys, numbered(stored.members["entity"])
-    known = rules.total(rules.answers(records.labels, reading.as_labels(reading.decisions(graph), keys)))
-    known += rules.total(rules.hard_rules(records.references, dataset.state.settings))
-    edges = pl.DataFrame({"a": records.outputs.left, "b": records.outputs.right, "p": stored.probability})
-    questions = pl.concat([_merges(edges, entities), _splits(edges, entities, known)])
-    chosen: list[Doubt] = []
-    busy: set[int] = set()
-    for a, b, p, worth in questions.sort("worth", "a", "b", descending=[True, False, False]).iter_rows():
-        ends = {entities[a], entities[b]}
-        if len(chosen) == count:
-            break
-        if ends & busy or (keys[a], keys[b]) in skipped:
-            continue
-        both = known.renumbered(np.where(np.isin(entities, list(ends)), 0, -1))
-        if len(ends) == 1 or not rules.clashes(np.zeros(1, int), both):
-            chosen.append(Doubt(keys[a], keys[b], _side_by_side(records, a, b), p, len(ends) == 1, worth))
-            busy |= ends
-    return chosen
-
-
-def learn(dataset: Dataset) -> Changes | None:
+def learn(*, dataset: str | None = None, uri: str | None = None) -> Changes:
     """Fit the built-in systems and the ensemble again, with the decisions as labels. A model from a file stays."""
-    origin = storing.Origin(dataset.state.inputs, dataset.state.nodes, "review")
-    return storing.store(dataset.graph, dataset, storing.stored_request(dataset, propose=True), origin).changes
+    progress.say("Learning from the answers...")
+    with datasets.existing(dataset, uri) as stored, progress.journal(quiet=stored.state.references <= SMALL):
+        changes = storing.relearn(stored)
+    progress.say(f"Changed: {changes}.")
+    return changes
 
 
-def _merges(edges: pl.DataFrame, entities: Ints) -> pl.DataFrame:
-    """Only the references that have a candidate across count: one stray between two large entities says little."""
-    return _between(edges, entities).select("a", "b", "p", worth=pl.col("p") * pl.col("touching"))
-
-
-def _splits(edges: pl.DataFrame, entities: Ints, known: Constraints) -> pl.DataFrame:
-    """Entities are cut where their candidates are doubtful, or far thinner than in the rest of the entity."""
-    edges = edges.filter(entities[edges["a"]] == entities[edges["b"]])
-    left, right, probability = (column.to_numpy() for column in edges)
-    strength, sizes = (probability - SURE) / (1 - SURE), np.bincount(entities)
-    total = np.bincount(entities[left], strength.clip(0.01), len(sizes))
-    density = (total / np.maximum(sizes * (sizes - 1) / 2, 1))[entities]
-    pieces = correlate(len(entities), left, right, strength / density[left], repulsion=0.5)
-    cuts = _between(edges, components(len(pieces), pieces[known.left], pieces[known.right])[pieces])
-    thinness = (1 - pl.col("edges") / pl.col("pairs") / pl.Series(density[cuts["a"]])).clip(0)
-    return cuts.select("a", "b", "p", worth=(1 - pl.col("p") + THIN * thinness) * pl.col("pairs"))
-
-
-def _between(edges: pl.DataFrame, groups: Ints) -> pl.DataFrame:
-    """A row for each two groups that candidates join. `a` and `b` are their best-connected references.
-
-    A candidate's own ends would be a poor question: they are often the very references that are in the wrong group.
-    """
-    left, right, probability = (column.to_numpy() for column in edges)
-    across, sizes = groups[left] != groups[right], np.bincount(groups)
-    degree = sum(np.bincount(end, probability * ~across, len(groups)) for end in (left, right))
-    crossings = np.bincount(np.r_[left[across], right[across]], minlength=len(groups))
-    order = np.lexsort((crossings, -np.round(degree, 3), groups))
-    central = order[np.searchsorted(groups[order], groups)]
-    low, high = np.where(central[left] < central[right], [left, right], [right, left])
-    table = {"a": central[low], "b": central[high], "low": low, "high": high, "p": probability.astype(float)}
-    return (
-        pl.DataFrame(table | {"pairs": sizes[groups[low]] * sizes[groups[high]]})
-        .filter(across)
-        .group_by("a", "b")
-        .agg(
-            pl.mean("p").round(4),
-            pl.first("pairs"),
-            edges=pl.len(),
-            touching=pl.n_unique("low").cast(pl.Int64) * pl.n_unique("high"),
+def _read_answers(source: Source) -> pl.DataFrame:
+    """`left`, `right`, `same` and `note` of the rows that have an answer, with the smaller id on the left."""
+    table, origin = read_id_table(source), origin_of(source)
+    left, right, answer = (find(table.columns, *names) for names in (["left"], ["right"], ["answer", "same"]))
+    if left is None or right is None or answer is None:
+        raise InputError(
+            f"{origin} needs the columns left, right and answer, as `export --doubts` writes them. "
+            f"It has {listed(table.columns)}."
         )
+    note = find(table.columns, "note")
+    ends = pl.col(left).str.strip_chars(), pl.col(right).str.strip_chars()
+    rows = table.select(
+        left=pl.min_horizontal(ends),
+        right=pl.max_horizontal(ends),
+        same=lookup.verdicts(table[answer], origin).cast(pl.Boolean),
+        note=pl.col(note).fill_null(NOTE) if note else pl.lit(NOTE),
     )
-
-
-def _side_by_side(records: Records, a: int, b: int) -> list[tuple[str, str, str]]:
-    columns = [*records.references.fields, *records.notes.drop("caption")]
-    texts = [column.list.join("; ") if column.dtype == pl.List else column for column in columns]
-    return [(column.name, column[a] or "", column[b] or "") for column in texts if column[a] or column[b]]
+    for row in (rows["same"].is_not_null() & (rows["left"] == rows["right"]).fill_null(True)).arg_true().head(1):
+        raise InputError(f"{origin}, record {row + 1:,}: an answer needs two ids, in left and right.")
+    return rows.drop_nulls("same").unique(["left", "right", "same"], maintain_order=True)

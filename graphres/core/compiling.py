@@ -21,6 +21,8 @@ def kernel(function: Function) -> Function:
     usual, config.CACHE_DIR = config.CACHE_DIR, str(folders.cache() / "kernels" / f"{INSTALLED:x}")
     try:
         return cast(Function, numba.njit(cache=True, nogil=True)(function))
+    except RuntimeError:  # no folder at all can be written, so each process compiles it
+        return cast(Function, numba.njit(nogil=True)(function))
     finally:
         config.CACHE_DIR = usual
 

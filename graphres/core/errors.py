@@ -7,3 +7,11 @@ class GraphresError(Exception):
 
 class InputError(GraphresError):
     """The user's mistake. The message names the file, column or row, and what to do. The command exits with 2."""
+
+
+class NotFound(InputError):
+    """No dataset, reference or entity has that name."""
+
+
+class Unreachable(InputError):
+    """The Neo4j that the user named does not answer, or refuses the login."""

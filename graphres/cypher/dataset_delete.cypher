@@ -1,2 +1,2 @@
-MATCH (n:Dataset|Run|Retired|Model {graphres: $dataset})
+MATCH (n:Dataset|Run|Retired|Model|Moves {graphres: $dataset})
 DETACH DELETE n

@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from graphres.core import progress
-from graphres.core.errors import GraphresError, InputError
+from graphres.core.errors import GraphresError, InputError, Unreachable
 from graphres.store.address import Address
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def connect(address: Address) -> "Driver":
     except (DriverError, Neo4jError, OSError, ValueError) as error:
         if address.is_local:
             raise GraphresError(_explain_local(error)) from None
-        raise InputError(_explain(error, address)) from None
+        raise Unreachable(_explain(error, address)) from None
 
 
 def is_recent_enough(agent: str) -> bool:

@@ -13,7 +13,7 @@ from typing import Any
 
 from graphres.core import plain
 from graphres.core.arrays import Plain
-from graphres.core.errors import InputError
+from graphres.core.errors import InputError, NotFound
 from graphres.core.model import Model
 from graphres.core.progress import stage
 from graphres.store import index, lock
@@ -63,7 +63,7 @@ def named(server: Graph, name: str | None) -> Graph:
         return replace(server, dataset=name or names[0])
     known = f"There are: {', '.join(names)}." if names else "None is stored yet: `graphres resolve` makes one."
     if name is not None:
-        raise InputError(f"There is no dataset {name}. {known}")
+        raise NotFound(f"There is no dataset {name}. {known}")
     raise InputError(f"Name a dataset with --dataset. {known}" if names else f"There is no dataset. {known}")
 
 
@@ -82,7 +82,7 @@ def held(graph: Graph) -> Iterator[Dataset]:
 def current(graph: Graph) -> Dataset:
     dataset = stored(graph)
     if dataset is None:
-        raise InputError(f"Another command has dropped the dataset {graph.dataset}.")
+        raise NotFound(f"Another command has dropped the dataset {graph.dataset}.")
     return dataset
 
 
@@ -102,7 +102,7 @@ def locked(graph: Graph) -> Iterator[None]:
 def new_generation(graph: Graph) -> Graph:
     graph = replace(graph, generation=secrets.token_hex(4))
     graph.rows("generation_begin", token=graph.generation)
-    graph.turn.generations.append(graph.generation)
+    graph.turn.generations.add(graph.generation)
     return graph
 
 
@@ -154,3 +154,4 @@ def sweep(graph: Graph) -> None:
             stale.rows("generation_sweep")
             index.keep_only(token, [])
             stale.rows("generation_end", token=token)
+            graph.turn.generations.discard(token)

@@ -32,7 +32,7 @@ def taken(graph: Graph) -> Iterator[None]:
             with _repeatedly(SECONDS_BEFORE_NOTICE, lambda: _says_why(graph, tag)):
                 found = _take(holder)
             if found:
-                turn.holder, turn.lost, turn.generations = holder, False, []
+                turn.holder, turn.lost, turn.generations = holder, False, set()
                 try:
                     with _repeatedly(SECONDS_BETWEEN_PINGS, turn.confirm):
                         graph.rows("commit_end")

@@ -1,4 +1,4 @@
-"""Runs the files in `cypher/`. Everything that a user wrote travels as a parameter, never as query text."""
+"""Runs the files in `cypher/`. A user's values and column names travel as parameters, never as query text."""
 
 import random
 import re
@@ -16,7 +16,7 @@ import numpy as np
 from neo4j.exceptions import DriverError, Neo4jError, TransientError
 
 from graphres.core.arrays import Ints
-from graphres.core.errors import GraphresError
+from graphres.core.errors import GraphresError, InputError
 from graphres.store import drivers
 from graphres.store.connection import Address, connect
 from graphres.store.server import control
@@ -75,8 +75,8 @@ class Turn:
     #: The open transaction that holds it.
     holder: "Graph | None" = None
     lost: bool = False
-    #: The generations that the command has begun.
-    generations: list[str] = field(default_factory=list)
+    #: The generations that the command has begun, and not swept.
+    generations: set[str] = field(default_factory=set)
 
     def confirm(self) -> None:
         """Raise unless the server says that the lock is held at this moment."""
@@ -107,8 +107,16 @@ class Graph:
     _open: _Transaction | None = None
 
     def rows(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
+        return self._run(query_text(query, self.generation), parameters)
+
+    def rows_of_type(self, query: str, link_type: str, /, **parameters: Any) -> list[neo4j.Record]:
+        """For a query that names a relationship type of the user's, in backticks."""
+        if "\\u" in link_type.lower():  # Cypher reads that as an escape even there, and it could be a backtick's
+            raise InputError(f"graphres cannot move relationships of the type {link_type!r}. Give them another.")
+        return self._run(query_text(query).replace("LINK_TYPE", link_type.replace("`", "``")), parameters)
+
+    def _run(self, text: str, parameters: dict[str, Any]) -> list[neo4j.Record]:
         self.turn.check()
-        text = query_text(query, self.generation)
         values = {
             name: value.tolist() if isinstance(value, np.ndarray) else value for name, value in parameters.items()
         }

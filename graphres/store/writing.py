@@ -6,9 +6,21 @@ import numpy as np
 import polars as pl
 
 from graphres.core.arrays import Ints
+from graphres.core.errors import InputError
 from graphres.core.system_outputs import SystemOutputs
 from graphres.store import reading
-from graphres.store.queries import Graph, chunks
+from graphres.store.queries import CHUNK, Graph, chunks
+
+#: The longest key that Neo4j's index holds.
+ID_BYTES = 8_164
+
+
+def check_ids(keys: pl.Series) -> None:
+    for key in keys.filter(keys.str.len_bytes() > ID_BYTES).head(1):
+        raise InputError(
+            f"The id that starts with {key[:40]!r} has {len(key.encode()):,} bytes, and Neo4j indexes at most "
+            f"{ID_BYTES:,}. Name another column with --id."
+        )
 
 
 def revise(graph: Graph, properties: pl.DataFrame, outputs: SystemOutputs, nodes: Ints, removed: Ints) -> Ints:
@@ -27,7 +39,8 @@ def move_attachments(graph: Graph, old: Ints, new: Ints) -> None:
     if links:
         heirs = dict(zip(old.tolist(), new.tolist(), strict=True))
         moved = [[link, heirs.get(start, start), heirs.get(end, end)] for link, start, end in links]
-        graph.rows("attachments_move", links=[link for link in moved if min(link) >= 0])
+        for link_type, of_type in graph.rows("attachments_types", links=[link for link in moved if min(link) >= 0]):
+            graph.rows_of_type("attachments_move", link_type, links=of_type)
 
 
 def attachments(graph: Graph, nodes: Ints) -> list[tuple[int, ...]]:
@@ -37,7 +50,7 @@ def attachments(graph: Graph, nodes: Ints) -> list[tuple[int, ...]]:
     )
 
 
-def write(graph: Graph, properties: pl.DataFrame, outputs: SystemOutputs, nodes: Ints) -> Ints:
+def write(graph: Graph, properties: pl.DataFrame, outputs: SystemOutputs, nodes: Ints, step: int = CHUNK) -> Ints:
     """Create the references whose node is -1, update the others, and create the candidates. Returns the nodes."""
 
     def columns(rows: Ints, nulls: bool) -> dict[str, Any]:
@@ -51,14 +64,15 @@ def write(graph: Graph, properties: pl.DataFrame, outputs: SystemOutputs, nodes:
             "systems": len(outputs.systems),
         }
 
+    check_ids(properties["id"])
     old, new = np.flatnonzero(nodes >= 0), np.flatnonzero(nodes < 0)
-    for chunk in chunks(len(old)):
+    for chunk in chunks(len(old), step):
         graph.rows("references_update", nodes=nodes[old[chunk]], **columns(old[chunk], nulls=True))
-    for chunk in chunks(len(new)):
+    for chunk in chunks(len(new), step):
         nodes[new[chunk]] = graph.nodes("references_create", **columns(new[chunk], nulls=False))
-    for chunk in chunks(len(outputs.left)):
+    for chunk in chunks(len(outputs.left), step):
         left, right, scores = nodes[outputs.left[chunk]], nodes[outputs.right[chunk]], outputs.scores[chunk]
         graph.rows("candidates_create", left=left, right=right, scores=scores.ravel(), scorers=len(outputs.scorers))
-    for chunk in chunks(len(nodes)):
+    for chunk in chunks(len(nodes), step):
         graph.rows("derive", nodes=nodes[chunk], systems=len(outputs.systems))
     return nodes

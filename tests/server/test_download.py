@@ -1,5 +1,6 @@
 import hashlib
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -19,6 +20,10 @@ class Handler(BaseHTTPRequestHandler):
         self.server.login = self.headers["Authorization"]
         if path not in self.server.files:
             return self.send_error(404)
+        if self.server.busy_until > time.monotonic():
+            self.send_response(429)
+            self.send_header("Retry-After", "1")
+            return self.end_headers()
         content = self.server.files[path]
         self.send_response(200)
         self.send_header("Content-Length", str(len(content)))
@@ -35,6 +40,7 @@ class Handler(BaseHTTPRequestHandler):
 def repository(monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files, server.asked, server.cut_off_once = dict(CONTENTS), [], set()
+        server.busy_until = 0
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         monkeypatch.setenv("GRAPHRES_MAVEN_URL", f"http://127.0.0.1:{server.server_port}/maven/")
         yield server
@@ -71,6 +77,12 @@ def test_a_dropped_connection_is_retried(repository, tmp_path):
     jars.fetch(JARS, tmp_path)
     assert held(tmp_path) == everything()
     assert repository.asked.count(ASH.path) == 2
+
+
+def test_a_busy_repository_is_left_alone_for_as_long_as_it_asks(repository, tmp_path):
+    repository.busy_until = time.monotonic() + 0.9
+    jars.fetch([ASH], tmp_path)
+    assert repository.asked == [ASH.path] * 2 and ASH.is_intact(tmp_path)
 
 
 def test_a_jar_with_the_wrong_sum_is_never_kept(repository, tmp_path, monkeypatch):

@@ -17,15 +17,18 @@ def trial(neo4j, tmp_path_factory):
     return Trial(tmp_path_factory.mktemp("trial"), "trial", 300)
 
 
-@pytest.mark.parametrize(("command", "moment"), [("resolve anew", 0.75), ("add", 0.85)])
-def test_a_killed_command_leaves_one_whole_result(trial, command, moment):
-    assert trial.kill(command, moment, "graphres") in ("old", "new")
+@pytest.mark.parametrize(
+    ("command", "moment", "fault"),
+    [("resolve anew", 0.5, "kill graphres"), ("resolve anew", 0.4, "cut the lock"), ("add", 0.5, "cut all")],
+)
+def test_a_broken_command_leaves_the_last_result(trial, command, moment, fault):
+    assert trial.strike(command, moment, fault) == "old"
 
 
 def test_a_killed_server_leaves_one_whole_result(trial, neo4j):
     if not control.status().pid:
-        pytest.skip("the server is a container")
-    assert trial.kill("resolve anew", 0.8, "server") in ("old", "new")
+        pytest.skip("the server is not the local one")
+    assert trial.strike("resolve anew", 0.5, "kill the server") == "old"
 
 
 @pytest.mark.parametrize("large", [False, True])

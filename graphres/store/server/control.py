@@ -151,7 +151,8 @@ def _is_ready(home: Home) -> bool:
 def _find(home: Home) -> psutil.Process | None:
     wanted, user = {MAIN_CLASS, home_argument(home)}, psutil.Process().username()
     for process in psutil.process_iter():
-        with suppress(psutil.Error):
+        # On macOS, the command line of another user's process can raise SystemError.
+        with suppress(psutil.Error, SystemError):
             if wanted.issubset(process.cmdline()) and process.username() == user:
                 return process
     return None
@@ -161,7 +162,7 @@ def _is_current(server: psutil.Process, home: Home) -> bool:
     """False for a server that is on its way out, or that nobody can log in to."""
     try:
         return home.password_file.exists() and token_argument(home.lease.read_text()) in server.cmdline()
-    except (FileNotFoundError, psutil.NoSuchProcess):
+    except (FileNotFoundError, psutil.NoSuchProcess, SystemError):
         return False
 
 

@@ -4,18 +4,25 @@ import os
 import threading
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from contextvars import copy_context
+from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import Any
 from urllib.parse import urlsplit
 
 import pooch
 import requests
+from requests.adapters import HTTPAdapter, Retry
 
+from graphres.core import progress
 from graphres.core.errors import GraphresError
 
 MAVEN_CENTRAL = "https://repo.maven.apache.org/maven2"
 AT_ONCE = 8
 RETRIES = 2
 SECONDS_OF_SILENCE = 15
+#: A repository that is asked too often answers 429 or 503, and may say in `Retry-After` how long to wait.
+BUSY, BUSY_RETRIES = (429, 503), 5
 
 
 def download(sums: dict[str, str], folder: Path) -> Iterator[None]:
@@ -26,7 +33,8 @@ def download(sums: dict[str, str], folder: Path) -> Iterator[None]:
     with requests.Session() as session, ThreadPoolExecutor(AT_ONCE) as pool:
         repository = _Repository(os.environ.get("GRAPHRES_MAVEN_URL") or MAVEN_CENTRAL, session)
         try:
-            for done in as_completed([pool.submit(repository.fetch, *item, folder) for item in sums.items()]):
+            fetches = [partial(repository.fetch, path, sha256, folder) for path, sha256 in sums.items()]
+            for done in as_completed([pool.submit(copy_context().run, fetch) for fetch in fetches]):
                 yield done.result()
         finally:
             repository.cancelled.set()
@@ -40,7 +48,19 @@ class _Repository:
         self.url = urlsplit(url)._replace(netloc=self.host).geturl().rstrip("/")
         session.auth = requests.utils.get_auth_from_url(url) if login else None
         self.session = session
-        self.cancelled = threading.Event()
+        self.cancelled = cancelled = threading.Event()
+
+        class Patient(Retry):
+            def sleep(self, response: Any = None) -> None:
+                """As urllib3's own, but it says why, and ends at Ctrl-C."""
+                seconds = self.get_retry_after(response) or self.get_backoff_time()
+                if seconds > progress.PATIENCE:
+                    progress.say(f"The repository is busy, and asks for a pause of {seconds:.0f} seconds.")
+                if cancelled.wait(seconds):
+                    raise CancelledError
+
+        retry = Patient(BUSY_RETRIES, connect=0, read=0, other=0, status_forcelist=BUSY, backoff_factor=1)
+        session.mount(self.url, HTTPAdapter(max_retries=retry))
 
     def fetch(self, path: str, sha256: str, folder: Path) -> None:
         name = PurePosixPath(path).name

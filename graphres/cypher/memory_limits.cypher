@@ -1,0 +1,3 @@
+SHOW SETTINGS 'dbms.memory.transaction.total.max', 'db.memory.transaction.total.max', 'db.memory.transaction.max'
+YIELD value
+RETURN value
