@@ -38,6 +38,7 @@ def evaluate(
     ] = None,
     id: o.Id = None,
     source: o.Source = None,
+    encoding: o.Encoding = None,
     alpha: Annotated[
         float, typer.Option(help="F-alpha's weight of recall, where precision has 1.", show_default="1/3")
     ] = 1 / 3,
@@ -46,7 +47,15 @@ def evaluate(
 ) -> None:
     """Score a result against the truth, with no database."""
     evaluation = graphres.evaluate(
-        result, truth, references=references or None, id=id, block=block, source=source, alpha=alpha, worst=worst
+        result,
+        truth,
+        references=references or None,
+        id=id,
+        block=block,
+        source=source,
+        alpha=alpha,
+        worst=worst,
+        encoding=encoding,
     )
     if as_json:
         print(json.dumps(evaluation.to_dict(), indent=2))
@@ -56,18 +65,25 @@ def evaluate(
 
 @app.command()
 def compare(
-    references: Annotated[list[Path], typer.Argument(help="Tables, or folders of pages.", show_default=False)],
+    references: Annotated[list[str], typer.Argument(help="Tables, or folders of pages.", show_default=False)],
     labels: Annotated[Path, typer.Option(help=TRUTH, show_default=False)],
+    table: o.Table = None,
+    sql: o.Sql = None,
+    encoding: o.Encoding = None,
+    header: o.Header = None,
     id: o.Id = None,
     block: o.Block = None,
     source: o.Source = None,
     ignore: o.Ignore = None,
+    identity: o.Identity = None,
+    job: o.JobName = None,
     mentions: o.Mentions = None,
     system: o.Systems = None,
     topics: o.Topics = None,
     config: o.Config = None,
     one_to_one: o.OneToOne = None,
     no_duplicates_in: o.NoDuplicatesIn = None,
+    duplicates_in: o.DuplicatesIn = None,
     must_match: o.MustMatch = None,
     must_differ: o.MustDiffer = None,
     threshold: o.Threshold = None,
@@ -104,14 +120,21 @@ def compare(
         report=report,
         config=config,
         quiet=quiet,
+        table=table or None,
+        sql=sql,
+        encoding=encoding,
+        header=header,
         id=id,
         block=block,
         source=source,
         ignore=ignore or None,
+        identity=identity or None,
+        job=job,
         mentions=mentions,
         topics=topics,
         one_to_one=one_to_one,
         no_duplicates_in=no_duplicates_in or None,
+        duplicates_in=duplicates_in or None,
         must_match=must_match or None,
         must_differ=must_differ or None,
         threshold=threshold,
@@ -129,10 +152,11 @@ def report(
     truth: Annotated[Path | None, typer.Option(help=TRUTH, show_default=False)] = None,
     dataset: o.Dataset = None,
     uri: o.Uri = None,
+    encoding: o.Encoding = None,
     quiet: o.Quiet = False,
 ) -> None:
     """Write a page about a stored result, which opens offline and prints."""
-    graphres.report(output, truth=truth, dataset=dataset, uri=uri, quiet=quiet)
+    graphres.report(output, truth=truth, dataset=dataset, uri=uri, encoding=encoding, quiet=quiet)
     if not quiet:
         terminal.note(f"Written to {output}.")
 

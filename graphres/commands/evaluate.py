@@ -1,11 +1,8 @@
 """`evaluate`, `compare` and `report`. What only one of them needs is imported there, since it is slow to import."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
 
 from graphres.commands.common import Place, Resolution, Systems, as_list, check_outputs, split_systems
 from graphres.core import progress
@@ -19,7 +16,7 @@ from graphres.evaluation.scoring import Clustering, Evaluation, score
 from graphres.inputs import writers
 from graphres.inputs.references import read_references
 from graphres.inputs.systems import read_system
-from graphres.inputs.tables import Source, origin_of, path_of, read_table
+from graphres.inputs.tables import Source, origin_of, path_of, read_id_table
 
 if TYPE_CHECKING:
     from graphres.store.dataset import Dataset
@@ -35,6 +32,7 @@ def evaluate(
     source: str | None = None,
     alpha: float = ALPHA,
     worst: int = 5,
+    encoding: str | None = None,
 ) -> Evaluation:
     """Score any tool's clustering, or its matched pairs, on the references that the truth covers.
 
@@ -44,10 +42,10 @@ def evaluate(
         raise InputError("--alpha and --worst take numbers of 0 or more.")
     result = result.table if isinstance(result, Resolution) else result
     origins = str(path_of(result) or "the result"), str(path_of(truth) or "the truth")
-    table = read_table(truth)
-    found, known = read_system(result, id), truths.memberships(table, id, origins[1], block)
+    table = read_id_table(truth, encoding)
+    found, known = read_system(result, id, encoding), truths.memberships(table, id, origins[1], block)
     if references is None:
-        found = found if block is None else truths.with_block(found, read_table(result), block)
+        found = found if block is None else truths.with_block(found, read_id_table(result, encoding), block)
         named, found, known = truths.named_references(found, known, origins)
         if block is not None and named.blocks is None:
             raise InputError(
@@ -55,7 +53,7 @@ def evaluate(
                 "them with --references."
             )
     else:
-        named = read_references(as_list(references), Settings(id=id, block=block, source=source))
+        named = read_references(as_list(references), Settings(id=id, block=block, source=source, encoding=encoding))
     clustering = Clustering(named.keys, *truths.clustering_on(named, found, origins[0]), named.blocks)
     return score(clustering, truths.truth_on(named, known, origins[1]), alpha, worst)
 
@@ -106,35 +104,24 @@ def report(
     truth: Source | None = None,
     dataset: str | None = None,
     uri: str | None = None,
+    encoding: str | None = None,
     quiet: bool = False,
 ) -> str:
     """A page about a stored dataset, as HTML that needs no other file and no network."""
-    from graphres.evaluation.report import overview, pages
-    from graphres.store import reading, snapshot
+    from graphres.evaluation.report.subject import page_about
+    from graphres.store import snapshot
 
-    def subject_of(stored: "Dataset") -> pages.Subject:
-        state = stored.state
-        check_outputs(None, [output], [*state.inputs, *state.later_inputs])
-        without_fields = replace(state, layout=replace(state.layout, fields={}, notes={}))
-        whole = reading.load(replace(stored, state=without_fields))
-        largest, doubtful = overview.exhibits(whole.members, whole.records.outputs, whole.probability)
-        shown = np.unique(np.array([at for exhibit in largest + doubtful for at in exhibit.shown], int))
-        texts = overview.texts(reading.load(stored, whole.nodes[shown]).records, shown)
-        name, model = str(stored.graph.dataset), stored.model()[0]
-        return pages.Subject(name, state, model, stored.runs(), whole, largest, doubtful, texts)
+    def page_of(stored: "Dataset") -> str:
+        check_outputs(None, [output], [*stored.state.inputs, *stored.state.later_inputs])
+        if truth is None:
+            return page_about(stored, None)
+        origin = origin_of(truth)
+        known = truths.memberships(read_id_table(truth, encoding), stored.state.settings.id, origin)
+        return page_about(stored, lambda references: truths.truth_on(references, known, origin))
 
     _check_page(output, [truth])
-    table = None if truth is None else read_table(truth)
-    with progress.journal(quiet):
-        with progress.stage("Reading the graph"):
-            subject = snapshot.read(dataset, uri, subject_of)
-        with progress.stage("Drawing"):
-            known = None
-            if table is not None:
-                origin = origin_of(truth)  # type: ignore[arg-type]
-                rows = truths.memberships(table, subject.state.settings.id, origin)
-                known = truths.truth_on(subject.whole.records.references, rows, origin)
-            page = pages.dataset_page(subject, known)
+    with progress.journal(quiet), progress.stage("Reading the graph and drawing"):
+        page = snapshot.read(dataset, uri, page_of)
     if output is not None:
         _write(page, output)
     return page

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from graphres.clustering.components import components
+from graphres.clustering.components import components, root
 from graphres.commands import cache
 from graphres.core.arrays import Ints, numbered
 from graphres.core.constraints import Constraints
@@ -24,6 +24,9 @@ from graphres.stages.proposing import task_for
 from graphres.store import reading
 from graphres.store.reading import Stored
 from graphres.store.store import evidence_from
+
+#: Two references' ids, and the probability of the candidate between them.
+Link = tuple[str, str, float]
 
 
 @dataclass(frozen=True)
@@ -64,9 +67,18 @@ class EntityExplanation:
     name: str
     #: `id`, `confidence` and the fields of each reference.
     members: pl.DataFrame
-    #: Two ids and a probability: the weakest link that the entity needs, and its strongest candidate outside.
-    weakest_link: tuple[str, str, float] | None
-    nearest_outside: tuple[str, str, float] | None
+    #: The candidates that hold the entity together, strongest first.
+    links: list[Link]
+    #: The strongest candidate to each other entity, with its end in this one first. Strongest first.
+    neighbours: list[Link]
+
+    @property
+    def weakest_link(self) -> Link | None:
+        return self.links[-1] if self.links else None
+
+    @property
+    def nearest_outside(self) -> Link | None:
+        return self.neighbours[0] if self.neighbours else None
 
 
 def explain(
@@ -128,16 +140,16 @@ def explain_entity(editor: Editor, key: str) -> EntityExplanation:
     leaving = np.flatnonzero(inside[outputs.left] != inside[outputs.right])
     linked = rules.total(_constraints(editor, stored))
 
-    def link(edges: list[int]) -> tuple[str, str, float] | None:
-        for edge in edges[-1:]:
-            ends = references.keys[np.array([outputs.left[edge], outputs.right[edge]])]
-            return ends[0], ends[1], float(stored.probability[edge])
-        return None
+    def links(edges: Ints) -> list[Link]:
+        left, right = outputs.left[edges], outputs.right[edges]
+        near, far = np.where(inside[left], left, right), np.where(inside[left], right, left)
+        return list(zip(references.keys[near], references.keys[far], stored.probability[edges].tolist(), strict=True))
 
-    nearest = leaving[np.argsort(stored.probability[leaving], kind="stable")].tolist()
-    return EntityExplanation(
-        own["entity"][0], own["name"][0], members.filter(inside), link(_backbone(stored, inside, linked)), link(nearest)
-    )
+    leaving = leaving[np.argsort(-stored.probability[leaving], kind="stable")]
+    others = np.where(inside[outputs.left[leaving]], outputs.right[leaving], outputs.left[leaving])
+    nearest = leaving[stored.members["entity"][others].is_first_distinct().to_numpy()]
+    backbone = np.array(_backbone(stored, inside, linked), np.int64)
+    return EntityExplanation(own["entity"][0], own["name"][0], members.filter(inside), links(backbone), links(nearest))
 
 
 def current_entity(editor: Editor, entity: str) -> str:
@@ -198,8 +210,8 @@ def _backbone(stored: Stored, inside: np.ndarray, linked: Constraints) -> list[i
     group = components(len(inside), linked.left, linked.right)
     edges, tree = np.flatnonzero(inside[outputs.left] & inside[outputs.right]), []
     for edge in edges[np.argsort(-stored.probability[edges], kind="stable")].tolist():
-        if (first := group[outputs.left[edge]]) != (second := group[outputs.right[edge]]):
-            group[group == second] = first
+        if (first := root(group, outputs.left[edge])) != (second := root(group, outputs.right[edge])):
+            group[second] = first
             tree.append(edge)
     return tree
 

@@ -18,26 +18,22 @@ from graphres.ensemble import primary, prior, reliability, stacking, updating
 from graphres.ensemble.examples import examples, units
 from graphres.ensemble.features import Features
 from graphres.ensemble.graph import Scorer
-from graphres.ensemble.groups import Groups, alike
+from graphres.ensemble.groups import Groups
 from graphres.ensemble.meta_classifier import MetaClassifier
-from graphres.ensemble.overlaps import bcubed, overlaps
+from graphres.ensemble.overlaps import overlaps
 from graphres.ensemble.prior import Prior
 from graphres.ensemble.stacking import Member
-from graphres.learning.folds import FEWEST_BLOCKS
-from graphres.learning.significance import standard_errors, sureness
 
 #: Nothing is learned from fewer labelled entities with a labelled match, or labelled pairs, than this.
 FEWEST = 12
-#: Blocks are compared one by one only on this many labelled references.
-FEWEST_IN_BLOCKS = 500
 #: A system without a fault on the labels is followed if the prior has this many, or the labels this many entities.
 #: Scattered labels hide false merges, so they must show more faults than entities that are labelled whole.
 FAULTS, MANY = {True: 3, False: 10}, 50
-#: The lead, in standard errors, at which learners get half the weight against the meta-classifier. Against a vote it
-#: falls as the labelled references grow: on many labels, learners are better even where a few folds cannot show it.
-DOUBT_OF_META, DOUBT_OF_VOTE = 3.0, {50: 2.5, 200: 1.5, 500: 0.0, 2000: -2.5}
-#: The prior keeps up to this weight until the lead is clear: two that are about as good are best averaged.
-HEDGE, CLEAR = 0.4, 1.5
+#: The lead, in standard errors, at which learners get half their weight against the meta-classifier. Against a vote
+#: it falls as the labelled entities with a match grow: on many, learners are better even where folds cannot show it.
+DOUBT_OF_META, DOUBT_OF_VOTE = 3.0, {20: 2.0, 50: 1.0, 100: -0.5, 200: -2.5}
+#: With learners the threshold is lower by this much in log odds, since the best cut for an F score is below one half.
+LEAN = 0.25
 
 
 @dataclass(frozen=True)
@@ -49,6 +45,8 @@ class Auto:
     ignored: tuple[int, ...] = ()
     #: How wholly the labels cover their entities.
     coverage: float = 0.0
+    #: The log odds by which the clustering's threshold is lower than the one asked for.
+    lean: float = 0.0
 
     @property
     def meta_alone(self) -> MetaClassifier | None:
@@ -67,7 +65,7 @@ class Auto:
         else:
             first = Prior(**belief | {"meta": belief["meta"] and MetaClassifier.restored(belief["meta"])})
         members = tuple(Member(**member) for member in stored["members"])
-        return cls(first, members, tuple(stored["ignored"]), stored["coverage"])
+        return cls(first, members, tuple(stored["ignored"]), stored["coverage"], stored.get("lean", 0.0))
 
 
 def fit(
@@ -94,7 +92,8 @@ def fit(
         return replace(model, prior=prior.vote_among(groups, flawless))
     if faults < 2 or matched < FEWEST:
         return model
-    return replace(model, members=_learned(groups, labels, rules, model.prior, before))
+    members = _learned(groups, labels, rules, model.prior, before)
+    return replace(model, members=members, lean=LEAN * sum(member.weight for member in members))
 
 
 def scorer(groups: Groups, model: Auto) -> Scorer:
@@ -122,31 +121,10 @@ def _learned(groups: Groups, labels: Labels, rules: Constraints, belief: Prior, 
     if min(known.same.sum(), (~known.same).sum()) < stacking.FOLDS:
         return ()
     trial = stacking.Trial(Features(groups, prior.scorer(groups, belief)), known, units(groups, labels))
-    mixture = trial.mixture()
-    after = trial.entities(mixture, rules)
-    lead = trial.gain(before, after)
-    labelled = (labels.entities >= 0).sum() * known.coverage + len(labels.same)
-    doubt = np.interp(labelled, list(DOUBT_OF_VOTE), list(DOUBT_OF_VOTE.values()))
-    share = sureness(2 * (lead - (doubt if belief.meta is None else DOUBT_OF_META)))
-    share *= 1 - HEDGE * sureness(CLEAR - lead)
-    system, own = _best_system(groups, labels, after if share > 0.3 else before) if belief.meta is None else (0, 0)
-    members = trial.members(mixture, share * (1 - own)) if share * (1 - own) else []
-    return (*members, *[stacking.lone_system(groups, system, own)] * bool(own))
-
-
-def _best_system(groups: Groups, labels: Labels, combined: Ints) -> tuple[int, float]:
-    """The best single system, and how surely it beats the combination on the labelled blocks, if there are enough.
-
-    Learners fit pairs, and can lose to it on the blocks' B-cubed F where most systems err the same way.
-    """
-    known = np.flatnonzero(labels.entities >= 0)
-    blocks, firsts = alike(groups.candidates.blocks[known])
-    if len(firsts) < FEWEST_BLOCKS or len(known) < FEWEST_IN_BLOCKS:
-        return 0, 0.0
-    truth = labels.entities[known]
-    each = np.array([bcubed(found, truth, blocks) for found in groups.candidates.clusters[known].T])
-    best = int(each.mean(axis=1).argmax())
-    return best, sureness(2 * standard_errors(each[best] - bcubed(combined[known], truth, blocks)))
+    lead = trial.gain(before, trial.entities(rules))
+    doubt = np.interp(_matched(labels), list(DOUBT_OF_VOTE), list(DOUBT_OF_VOTE.values()))
+    share = stacking.earned_share(lead, doubt if belief.meta is None else DOUBT_OF_META)
+    return trial.members(share) if share else ()
 
 
 def _matched(labels: Labels) -> int:

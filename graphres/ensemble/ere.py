@@ -7,7 +7,7 @@ import numpy as np
 from graphres.core.arrays import Bools, Floats, Ints, Plain
 from graphres.core.references import Labels
 from graphres.ensemble.context import Context, regress
-from graphres.ensemble.examples import examples, units
+from graphres.ensemble.examples import balanced, examples, units
 from graphres.ensemble.graph import Scorer
 from graphres.ensemble.groups import Groups
 from graphres.learning import classifiers
@@ -18,6 +18,8 @@ from graphres.learning.partial_labels import LabelledPairs
 STAND, EXTENDED, WEIGHTED = METHODS = ("stand-ere", "extended-ere", "weighted-ere")
 #: The weight of the number of clusters in equation 1, which is chosen by cross-validation. The paper uses these.
 ALPHAS = (0.5, 0.2, 0.8)
+#: The cuts to choose from, in log odds below even. The first whose F is nearly the best is taken.
+LEANS, NEARLY = (0.0, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0), 0.97
 FOLDS = 3
 MOST = 12_000
 
@@ -59,12 +61,13 @@ def adjusted(joined: Bools, correct: Floats) -> Floats:
 
 
 def fit(groups: Groups, labels: Labels, method: str, regressor: str, classifier: str, without: str | None) -> Plain:
-    pairs = groups.vcs_pairs
-    known = examples(groups, pairs, labels).thinned(MOST)
-    left, right, same = pairs.left[known.at], pairs.right[known.at], known.same.astype(np.int8)
+    """The groups must be `without_near_misses`."""
+    pairs, crowd = groups.vcs_pairs, np.median(groups.fanouts, axis=1) + 1
+    known = balanced(groups, pairs, examples(groups, pairs, labels), crowd).thinned(MOST)
+    left, right = pairs.left[known.at], pairs.right[known.at]
     classify = CLASSIFIERS[classifier] if len(known) else classifiers.fit_logistic
     if method == STAND:
-        return {"meta": classify(groups.joined(left, right).astype(np.float32), same, known.weight)}
+        return _meta_classifier(classify, groups.joined(left, right).astype(np.float32), known)
     regressions = regress(groups, labels, known.coverage, REGRESSORS[regressor])
     edges = Edges.of(groups, Context.estimated(groups, regressions), left, right)
     model: Plain = {"regressions": regressions, "alpha": {"clusters": 0.0, "fanout": 1.0, None: 0.5}[without]}
@@ -77,7 +80,7 @@ def fit(groups: Groups, labels: Labels, method: str, regressor: str, classifier:
     elif without is None:
         fold = deal(units(groups, labels), FOLDS)
         model["alpha"] = min(ALPHAS, key=lambda a: _loss(classify, edges.merge_confidence(a), known, fold[left]))
-    return model | {"meta": classify(_meta_features(model, edges), same, known.weight)}
+    return model | _meta_classifier(classify, _meta_features(model, edges), known)
 
 
 def scorer(groups: Groups, model: Plain) -> Scorer:
@@ -89,6 +92,18 @@ def scorer(groups: Groups, model: Plain) -> Scorer:
         return classifiers.probability(model["meta"], x) * is_edge
 
     return score
+
+
+def _meta_classifier(classify: Fit, x: Floats, known: LabelledPairs) -> Plain:
+    """The classifier, and how far below even odds the cut lies that gives the examples the best F.
+
+    Where every system errs more often than not when it joins a pair, a cut at even odds would join nothing.
+    """
+    model = classify(x, known.same.astype(np.int8), known.weight)
+    joined = classifiers.log_odds(model, x) > -np.array(LEANS)[:, None]
+    found, due = joined @ known.weight, known.weight @ known.same
+    f_scores = joined @ (known.weight * known.same) / np.maximum(found + due, 1e-9)
+    return {"meta": model, "lean": LEANS[int(np.argmax(f_scores >= NEARLY * f_scores.max()))]}
 
 
 def _meta_features(model: Plain, edges: Edges) -> Floats:

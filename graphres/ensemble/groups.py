@@ -114,11 +114,14 @@ class Groups:
         kept = (clusters[candidates.left] == clusters[candidates.right]).any(axis=1) | ~np.isnan(candidates.scores).all(
             axis=1
         )
-        left, right, scores = candidates.left[kept], candidates.right[kept], candidates.scores[kept]
-        vcs = components(len(candidates), left, right)
-        return Groups(
-            replace(candidates, clusters=clusters, fanouts=fanouts, vcs=vcs, left=left, right=right, scores=scores)
-        )
+        return _keeping(replace(candidates, clusters=clusters, fanouts=fanouts), kept)
+
+    @cached_property
+    def without_near_misses(self) -> "Groups":
+        """With the paper's VCSs, which only the candidates that some system joins hold together."""
+        candidates = self.candidates
+        kept = (candidates.clusters[candidates.left] == candidates.clusters[candidates.right]).any(axis=1)
+        return self if kept.all() else _keeping(candidates, kept)
 
     def joined(self, left: Ints, right: Ints) -> Bools:
         """(pairs, systems): each system's decision."""
@@ -144,3 +147,9 @@ class Groups:
             given = np.bincount(place, ~np.isnan(score), len(codes))
             means[:, scorer] = np.bincount(place, np.nan_to_num(score), len(codes)) / np.where(given, given, np.nan)
         return codes, means
+
+
+def _keeping(candidates: CandidateGraph, kept: Bools) -> Groups:
+    left, right = candidates.left[kept], candidates.right[kept]
+    vcs = components(len(candidates), left, right)
+    return Groups(replace(candidates, vcs=vcs, left=left, right=right, scores=candidates.scores[kept]))

@@ -12,7 +12,7 @@ from graphres.core.arrays import Ints, Plain, pair_codes
 from graphres.core.candidate_graph import CandidateGraph, Outcome
 from graphres.core.constraints import Constraints
 from graphres.core.errors import InputError
-from graphres.core.odds import logit
+from graphres.core.odds import logit, sigmoid
 from graphres.core.references import Labels
 from graphres.core.system_outputs import SystemOutputs
 from graphres.ensemble import auto, baselines, ere, experts, primary
@@ -94,7 +94,8 @@ def train(
     if method == AUTO or (not systems and method not in EXPERTS):
         method, model = AUTO, auto.fit(groups, labels, rules or Constraints(), voters, whole).plain()
     elif method in ere.METHODS:
-        model = ere.fit(groups, labels, method, regressor, classifier, without)
+        model = ere.fit(groups.without_near_misses, labels, method, regressor, classifier, without)
+        model["without near misses"] = True
     elif method in baselines.METHODS:
         model = baselines.fit(groups, labels, method)
     model |= {"method": method, "systems": systems}
@@ -145,10 +146,12 @@ def weigh(
 
 def clustered(groups: Groups, model: Plain, constraints: Constraints, threshold: float) -> tuple[ScoredGraph, Ints]:
     """The scored graph and each node's cluster, for any method but the experts'."""
-    groups, method = groups.without(model.get("ignored", [])), model["method"]
+    groups, method = _as_trained(groups, model), model["method"]
     if method == AUTO and (meta := Auto.restored(model).meta_alone):
         edges = meta.edges(groups.candidates)
         return primary.decide(meta, edges, meta.log_odds(edges), constraints, threshold, model["coverage"])
+    if lean := model.get("lean"):
+        threshold = float(sigmoid(logit(np.array(threshold)) - lean))
     graph = build(groups, _scorer(groups, model), constraints, threshold, whole_vcs=method in ere.METHODS)
     if method in baselines.METHODS:
         return graph, baselines.cluster(groups, graph, model, threshold)
@@ -165,7 +168,7 @@ def source(model: Plain) -> str:
 
 def _terms(groups: Groups, model: Plain, left: Ints, right: Ints) -> trusts.Terms:
     """For pairs of references, with left < right."""
-    groups = groups.without(model.get("ignored", []))
+    groups = _as_trained(groups, model)
     candidates, method = groups.candidates, model["method"]
     meta = Auto.restored(model).meta_alone if method == AUTO else None
     if meta is None and method not in EXPERTS:
@@ -177,6 +180,10 @@ def _terms(groups: Groups, model: Plain, left: Ints, right: Ints) -> trusts.Term
     at, found = find_codes(pair_codes(candidates.left, candidates.right), pair_codes(left, right))
     terms = {name: np.where(found, np.r_[values, 0.0][at], 0.0) for name, values in stored.items()}
     return terms | {CONTEXT: np.where(found, terms[CONTEXT], logit(np.zeros(1)))}
+
+
+def _as_trained(groups: Groups, model: Plain) -> Groups:
+    return groups.without_near_misses if model.get("without near misses") else groups.without(model.get("ignored", []))
 
 
 def _grouped(candidates: CandidateGraph | Groups) -> Groups:

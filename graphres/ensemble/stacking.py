@@ -8,11 +8,10 @@ import numpy as np
 
 from graphres.core.arrays import Bools, Floats, Ints, Plain
 from graphres.core.constraints import Constraints
+from graphres.ensemble.examples import balanced
 from graphres.ensemble.features import Features
 from graphres.ensemble.graph import Scorer, build
-from graphres.ensemble.groups import Groups
 from graphres.learning import classifiers
-from graphres.learning.estimators import linear
 from graphres.learning.folds import deal, of_pairs
 from graphres.learning.partial_labels import LabelledPairs
 from graphres.learning.significance import standard_errors, sureness
@@ -23,13 +22,15 @@ LEARNERS = {
     LINEAR: partial(classifiers.fit_logistic, C=0.1),
     TREES: partial(classifiers.fit_trees, max_iter=60, learning_rate=0.15, max_features=0.3),
 }
-#: A member that is not learned, and the log odds of its decisions.
-SYSTEM, SURE = "the best single system", 2.5
+#: Models of format 1 may have this member, which is linear in the decisions like the vote.
+SYSTEM = "the best single system"
 FOLDS = 3
 #: The examples that a learner sees in a fold, and in the end.
-TRIAL, MOST = 10_000, 30_000
-#: Trees need this many examples to be tried at all.
+TRIAL, MOST = 6_000, 30_000
+#: With fewer examples than this, a learned vote takes the trees' place.
 FEWEST_FOR_TREES = 200
+#: The prior keeps this weight until the lead is beyond doubt: two that are about as good are best averaged.
+HEDGE, BEYOND_DOUBT = 0.25, 5.0
 
 
 @dataclass(frozen=True)
@@ -59,75 +60,50 @@ class Trial:
     def __init__(self, features: Features, known: LabelledPairs, unit: Ints) -> None:
         self.features, self.groups, pairs = features, features.groups, features.groups.pairs
         self.left, self.right = pairs.left[known.at], pairs.right[known.at]
-        # Between counting pairs, where the largest entity is all that matters, and counting references.
-        self.known = known.weighted(known.weight / np.sqrt(features.degree[self.left] + features.degree[self.right]))
+        self.known = balanced(self.groups, pairs, known, features.degree)
         self.unit = of_pairs(unit, self.left, self.right)
         self.fold = fold = deal(unit, FOLDS)
-        self.names = [name for name in LEARNERS if name != TREES or len(known) >= FEWEST_FOR_TREES]
+        self.names = [LINEAR, TREES if len(known) >= FEWEST_FOR_TREES else VOTE]
         outside = (self.known.where((fold[self.left] != k) & (fold[self.right] != k)) for k in range(FOLDS))
-        self.models = [self._fit(rest.thinned(TRIAL), self.names) for rest in outside]
+        self.models = [self._fit(rest.thinned(TRIAL)) for rest in outside]
 
-    def mixture(self) -> dict[str, float]:
-        """Logistic regression has half the weight. Trees take the rest from the vote as surely as they beat it."""
-        if TREES not in self.names:
-            return {VOTE: 0.5, LINEAR: 0.5}
-        rows = slice(None, None, len(self.known) // (10 * TRIAL) + 1)
-        held_out = self._held_out(self.left[rows], self.right[rows], self.names)
-        simple, rich = (
-            ((held_out[LINEAR] + held_out[name]) / 2 - self.known.same[rows]) ** 2 for name in (VOTE, TREES)
-        )
-        sure = sureness(self._lead(simple - rich, rows) - 0.5)
-        return {name: w for name, w in {VOTE: (1 - sure) / 2, LINEAR: 0.5, TREES: sure / 2}.items() if w}
-
-    def entities(self, mixture: dict[str, float], rules: Constraints) -> Ints:
+    def entities(self, rules: Constraints) -> Ints:
         """Each reference's cluster, by learners that have not seen its label."""
-
-        def score(left: Ints, right: Ints, joined: Bools) -> Floats:
-            held_out = self._held_out(left, right, list(mixture))
-            return np.sum([weight * held_out[name] for name, weight in mixture.items()], axis=0)
-
-        graph = build(self.groups, score, rules, 0.5)
+        graph = build(self.groups, self._held_out, rules, 0.5)
         return graph.entities(graph.correlated(0.5))
 
     def gain(self, before: Ints, after: Ints) -> float:
         """By how many standard errors the second clustering is better on the labels."""
-        errors = [wrong(self.groups, self.known, entities) for entities in (before, after)]
-        return self._lead(1.0 * errors[0] - errors[1], slice(None))
+        saved = 1.0 * self._wrong(before) - self._wrong(after)
+        return standard_errors(np.bincount(self.unit, saved * self.known.weight))
 
-    def members(self, mixture: dict[str, float], share: float) -> list[Member]:
-        models = self._fit(self.known.thinned(MOST), list(mixture))
-        return [Member(name, share * mixture[name], model) for name, model in models.items()]
+    def members(self, share: float) -> tuple[Member, ...]:
+        models = self._fit(self.known.thinned(MOST))
+        return tuple(Member(name, share / len(models), model) for name, model in models.items())
 
-    def _lead(self, saved: Floats, rows: slice) -> float:
-        return standard_errors(np.bincount(self.unit[rows], saved * self.known.weight[rows]))
+    def _wrong(self, entities: Ints) -> Bools:
+        """The examples that a clustering gets wrong. A group's ends are its first and last reference."""
+        return (entities[self.groups.firsts[self.left]] == entities[self.groups.lasts[self.right]]) != self.known.same
 
-    def _fit(self, known: LabelledPairs, names: list[str]) -> Plain:
-        pairs, order = self.groups.pairs, np.argsort(known.at, kind="stable")
-        known = known.where(order)
+    def _fit(self, known: LabelledPairs) -> Plain:
+        pairs, known = self.groups.pairs, known.where(np.argsort(known.at, kind="stable"))
         ends = pairs.left[known.at], pairs.right[known.at]
         x, y = self.features(*ends, self.groups.joined(*ends)), known.same.astype(np.int8)
-        return {name: LEARNERS[name](_seen(self.features, name, x), y, known.weight) for name in names}
+        return {name: LEARNERS[name](_seen(self.features, name, x), y, known.weight) for name in self.names}
 
-    def _held_out(self, left: Ints, right: Ints, names: list[str]) -> dict[str, Floats]:
-        x, fold = self.features(left, right, self.groups.joined(left, right)), of_pairs(self.fold, left, right).clip(0)
-        found = {name: np.empty(len(left)) for name in names}
+    def _held_out(self, left: Ints, right: Ints, joined: Bools) -> Floats:
+        x, fold = self.features(left, right, joined), of_pairs(self.fold, left, right).clip(0)
+        mean = np.zeros(len(left))
         for number, models in enumerate(self.models):
             held = x[fold == number]
-            for name in names:
-                found[name][fold == number] = classifiers.probability(models[name], _seen(self.features, name, held))
-        return found
+            for name, model in models.items():
+                mean[fold == number] += classifiers.probability(model, _seen(self.features, name, held)) / len(models)
+        return mean
 
 
-def wrong(groups: Groups, known: LabelledPairs, entities: Ints) -> Ints:
-    """The examples that a clustering of the references gets wrong. A group's ends are its first and last reference."""
-    left, right = groups.pairs.left[known.at], groups.pairs.right[known.at]
-    return (entities[groups.firsts[left]] == entities[groups.lasts[right]]) != known.same
-
-
-def lone_system(groups: Groups, system: int, weight: float) -> Member:
-    """A member that repeats one system's decisions."""
-    weights = 2 * SURE * (np.arange(groups.clusters.shape[1]) == system)
-    return Member(SYSTEM, weight, linear(weights, -SURE))
+def earned_share(lead: float, doubt: float) -> float:
+    """The learners' weight beside the prior, at a lead in standard errors. It is half of its most at `doubt`."""
+    return sureness(2 * (lead - doubt)) * (1 - HEDGE * sureness(BEYOND_DOUBT - lead))
 
 
 def _seen(features: Features, name: str, x: Floats) -> Floats:

@@ -121,3 +121,18 @@ def test_pairs_are_exact_in_small_clusters_and_a_sample_in_huge_ones():
     assert inside.sum() == size // 8 * 28 and (pairs.multiplicity[inside] == 1).all()
     assert (~inside).sum() <= BUDGET
     assert pairs.multiplicity.sum(dtype=float) == pytest.approx(size * (size - 1) / 2, rel=0.01)
+
+
+@pytest.mark.parametrize("method", ["stand-ere", "extended-ere", "weighted-ere"])
+def test_the_papers_methods_join_something_where_most_joined_pairs_are_no_match(method):
+    """A fifth of the references are in clusters of twenty entities, which hold nearly all the joined pairs."""
+    chained = np.where(TRUTH % 100 < 20, TRUTH // 100 * 100, TRUTH)
+    found = resolved(evidence_of([chained, chained]), LABELS, method).entities
+    assert precision_recall(found, TRUTH)[1] > 0.7
+
+
+@pytest.mark.parametrize("method", ["stand-ere", "extended-ere", "weighted-ere"])
+def test_near_misses_do_not_change_the_papers_methods(method):
+    near = evidence_of(COLUMNS, {(at, at + 1): 0.1 for at in range(0, len(TRUTH) - 1, 2)})
+    near = replace(near, calibrated=())
+    assert (resolved(near, LABELS, method).entities == resolved(EVIDENCE, LABELS, method).entities).all()

@@ -1,3 +1,5 @@
+import math
+
 import made_up
 import polars as pl
 import pytest
@@ -70,6 +72,8 @@ def test_explain_covers_pairs_that_were_never_candidates(stored, world, name):
     assert together.together and together.candidate and together.probability > 0.9
     assert together.reasons[0].startswith(f"{a} = {b} by a candidate") and any(vote.together for vote in together.votes)
     assert not apart.together and not apart.candidate and apart.probability < 0.1 and apart.scores
+    for found in (together, apart):
+        assert 1 / (1 + math.exp(-sum(found.terms.values()))) == pytest.approx(found.probability, abs=1e-4)
     assert {"given", "family"} <= {clue.field for clue in apart.clues}
     graphres.different(a, b, by="Ada", dataset=name)
     assert "differ by the decision of Ada" in graphres.explain(a, b, dataset=name).reasons[0]
@@ -79,6 +83,7 @@ def test_explain_describes_an_entity(stored, world, name):
     mates = world.mates(4)[0]
     found = graphres.explain(mates[0], dataset=name)
     assert found.members["id"].to_list() == sorted(mates) and set(found.weakest_link[:2]) <= set(mates)
+    assert len(found.links) == 3 and all(near in mates and far not in mates for near, far, _ in found.neighbours)
 
 
 def test_review_saves_answers_undoes_and_removes_errors(world, name):
