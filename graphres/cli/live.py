@@ -1,7 +1,6 @@
 """The commands that edit or question a stored dataset."""
 
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -14,7 +13,10 @@ if TYPE_CHECKING:
     from graphres.commands.review import Answer, Doubt
 
 app = typer.Typer()
-References = Annotated[list[Path], typer.Argument(help="Tables, or folders of pages.", show_default=False)]
+References = Annotated[
+    list[str],
+    typer.Argument(help="Files, database URLs, folders of pages, or - for standard input.", show_default=False),
+]
 Key = Annotated[str, typer.Argument(help="A reference's id.", show_default=False)]
 ANSWERS: dict[str, "Answer"] = {"y": "yes", "n": "no", "s": "skip", "u": "undo", "q": "stop"}
 
@@ -22,14 +24,37 @@ ANSWERS: dict[str, "Answer"] = {"y": "yes", "n": "no", "s": "skip", "u": "undo",
 @app.command()
 def add(
     references: References,
-    output: o.Output = None,
+    into: Annotated[
+        str | None, typer.Option(metavar="SOURCE", help="Their source, stored or new. Default: the file's name.")
+    ] = None,
+    table: o.Table = None,
+    sql: o.Sql = None,
+    encoding: o.Encoding = None,
+    header: o.Header = None,
+    output: o.Result = None,
+    output_table: o.OutputTable = None,
     system: o.Systems = None,
     dataset: o.Dataset = None,
     uri: o.Uri = None,
+    yes: o.Yes = False,
     quiet: o.Quiet = False,
 ) -> None:
     """Insert or update references, and decide again the entities that they touch."""
-    result = graphres.add(references, systems=system or (), output=output, dataset=dataset, uri=uri, quiet=quiet)
+    result = graphres.add(
+        references,
+        into=into,
+        table=table or None,
+        sql=sql,
+        encoding=encoding,
+        header=header,
+        output_table=output_table,
+        systems=system or (),
+        output=output,
+        dataset=dataset,
+        uri=uri,
+        yes=yes or terminal.agrees,
+        quiet=quiet,
+    )
     if output is None:
         terminal.frame(result.table)
     terminal.note(f"Changed: {result.changes}.")

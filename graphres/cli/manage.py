@@ -8,17 +8,21 @@ import typer
 import graphres
 from graphres.cli import options as o
 from graphres.cli import terminal
+from graphres.core import progress
 
 app = typer.Typer()
 
 
 @app.command()
 def export(
-    output: o.Output = None,
+    output: o.Result = None,
+    output_table: o.OutputTable = None,
     entities: Annotated[bool, typer.Option("--entities", help="A golden record for each entity.")] = False,
     pairs: Annotated[bool, typer.Option("--pairs", help="The scored candidates.")] = False,
     retired: Annotated[bool, typer.Option("--retired", help="Retired entity ids, and where each leads.")] = False,
     decisions: Annotated[bool, typer.Option("--decisions", help="Every decision, with who, when and why.")] = False,
+    changes: Annotated[bool, typer.Option("--changes", help="The references that the last run moved.")] = False,
+    since: Annotated[int | None, typer.Option(metavar="RUN", help="...or that the runs after this one did.")] = None,
     cypher: Annotated[bool, typer.Option("--cypher", help="A script that links your own nodes by SAME_AS.")] = False,
     state: Annotated[bool, typer.Option("--state", help="The whole dataset, for `graphres import`.")] = False,
     newest: Annotated[str | None, typer.Option(metavar="COLUMN", help="Golden records prefer the latest here.")] = None,
@@ -29,8 +33,9 @@ def export(
     uri: o.Uri = None,
 ) -> None:
     """Write the stored result, or another view of it."""
-    if entities + pairs + retired + decisions + cypher + state > 1:
-        raise graphres.InputError("Give one of --entities, --pairs, --retired, --decisions, --cypher and --state.")
+    views = {"entities": entities, "pairs": pairs, "retired": retired, "decisions": decisions, "changes": changes}
+    if len(given := [f"--{name}" for name, on in (views | {"cypher": cypher, "state": state}).items() if on]) > 1:
+        raise graphres.InputError(f"Give only one of {' and '.join(given)}.")
     if state:
         if output is None:
             raise graphres.InputError("--state needs --output.")
@@ -39,8 +44,17 @@ def export(
         script = graphres.export_cypher(output, dataset=dataset, uri=uri)
         print(script if output is None else "", end="")
     else:
-        views = {"entities": entities, "pairs": pairs, "retired": retired, "decisions": decisions}
-        table = graphres.export(output, **views, newest=newest, prefer_sources=prefer_source, dataset=dataset, uri=uri)
+        with progress.journal(quiet=False):
+            table = graphres.export(
+                output,
+                output_table=output_table,
+                **views,
+                since=since,
+                newest=newest,
+                prefer_sources=prefer_source,
+                dataset=dataset,
+                uri=uri,
+            )
         if output is None:
             terminal.frame(table)
 

@@ -77,7 +77,7 @@ def resolve(
         references,
         systems=system or (),
         labels=labels,
-        output=target,  # type: ignore[arg-type]
+        output=target,
         dataset=dataset,
         replace=replace,
         in_memory=in_memory,

@@ -20,12 +20,15 @@ from graphres.core.records import Records
 from graphres.core.workers import threaded
 from graphres.inputs import writers
 from graphres.store import dataset as datasets
-from graphres.store import reading
-from graphres.store.dataset import Dataset, State
+from graphres.store import history, reading
+from graphres.store.dataset import Dataset
 from graphres.store.neo4j_store import NewGeneration
 from graphres.store.queries import Graph
+from graphres.store.state import FORMAT, State, check_format
 
 TABLES = ("references", "members", "clusters", "candidates", "decisions")
+#: The table that format 1 lacks.
+MOVES = "moves"
 
 
 @dataclass(frozen=True)
@@ -39,30 +42,47 @@ class Archive:
     decisions: pl.DataFrame
     retired: list[tuple[str, list[str]]]
     runs: list[dict[str, Any]]
+    moves: pl.DataFrame
 
 
-def save(dataset: Dataset, path: Path) -> None:
-    stored, (model, statistics) = reading.load(dataset), dataset.model()
-    outputs = stored.records.outputs
+def of(dataset: Dataset) -> Archive:
+    stored, graph = reading.load(dataset), dataset.graph
+    return Archive(
+        name=str(graph.dataset),
+        state=replace(dataset.state, segments=[]),
+        model=dataset.model(),
+        records=stored.records,
+        members=stored.members.select("entity", "confidence", "name"),
+        probability=stored.probability,
+        decisions=reading.decisions(graph),
+        retired=[tuple(row) for row in graph.rows("retired_read")],
+        runs=dataset.runs(),
+        moves=history.read(graph),
+    )
+
+
+def save(saved: Archive, path: Path) -> None:
+    outputs, (model, statistics) = saved.records.outputs, saved.model
     tables = (
-        dataset.state.layout.properties(stored.records),
-        stored.members.select("entity", "confidence", "name"),
+        saved.state.layout.properties(saved.records),
+        saved.members,
         pl.DataFrame(list(outputs.clusters.T)),
-        pl.DataFrame([outputs.left, outputs.right, stored.probability, *outputs.scores.T]),
-        reading.decisions(dataset.graph),
+        pl.DataFrame([outputs.left, outputs.right, saved.probability, *outputs.scores.T]),
+        saved.decisions,
+        saved.moves,
     )
     about = {
-        "format": datasets.FORMAT,
-        "name": dataset.graph.dataset,
-        "state": replace(dataset.state, segments=[]).dumps(),
+        "format": FORMAT,
+        "name": saved.name,
+        "state": saved.state.dumps(),
         "model": model.dumps(),
         "statistics": plain.dumps(statistics),
-        "retired": [list(row) for row in dataset.graph.rows("retired_read")],
-        "runs": dataset.runs(),
+        "retired": saved.retired,
+        "runs": saved.runs,
     }
     with writers.whole_file(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         archive.writestr("dataset.json", json.dumps(about), zipfile.ZIP_DEFLATED)
-        for name, table in zip(TABLES, tables, strict=True):
+        for name, table in zip((*TABLES, MOVES), tables, strict=True):
             with archive.open(f"{name}.parquet", "w", force_zip64=True) as member:
                 table.write_parquet(member)
 
@@ -71,10 +91,13 @@ def read(path: Path) -> Archive:
     try:
         with zipfile.ZipFile(path) as archive:
             about = json.loads(archive.read("dataset.json"))
-            datasets.check_format(about["format"], str(path))
+            check_format(about["format"], str(path))
             properties, members, clusters, edges, decisions = (
                 pl.read_parquet(archive.read(f"{name}.parquet")) for name in TABLES
             )
+            moves = pl.DataFrame(schema=history.MOVES)
+            if about["format"] > 1:
+                moves = pl.read_parquet(archive.read(f"{MOVES}.parquet")).select(*history.MOVES)
         state = State.loads(about["state"])
         left, right, probability = (column.to_numpy() for column in edges[:, :3])
         names = clusters.to_numpy().astype(np.int64).reshape(len(properties), len(state.layout.systems))
@@ -84,7 +107,16 @@ def read(path: Path) -> Archive:
         records = state.layout.records(properties, state.layout.outputs(names, left, right, scores))
         model = Model.loads(about["model"], str(path)), plain.loads(about["statistics"])
         return Archive(
-            about["name"], state, model, records, members, probability, decisions, about["retired"], about["runs"]
+            about["name"],
+            state,
+            model,
+            records,
+            members,
+            probability,
+            decisions,
+            about["retired"],
+            about["runs"],
+            moves,
         )
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
@@ -117,4 +149,5 @@ def restore(graph: Graph, archive: Archive) -> None:
         state = replace(archive.state, run=archive.state.run + 1)
         datasets.commit(committing, state, {"name": "import"}, archive.retired, archive.model)
         committing.rows("runs_restore", runs=archive.runs)
+        history.write(committing, archive.moves)
     datasets.sweep(graph)

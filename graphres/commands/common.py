@@ -1,18 +1,18 @@
 """What the functions of the API share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from graphres.core.errors import InputError
 from graphres.inputs import writers
+from graphres.inputs.writers import check_outputs
 from graphres.stages.changes import Changes
 from graphres.stages.loading import Place, Systems, as_list, split_systems
 
-__all__ = ["Place", "Systems", "as_list", "split_systems"]
+__all__ = ["Place", "Systems", "as_list", "check_outputs", "split_systems"]
 
 #: True agrees to any loss, False refuses it, and a function is asked.
 Consent = bool | Callable[[str], bool]
@@ -48,17 +48,7 @@ def confirmer(yes: Consent) -> Callable[[str], None]:
     return confirm
 
 
-def check_outputs(table: Place | None, others: Iterable[Place | None] = (), inputs: Iterable[object] = ()) -> None:
-    paths, inputs = [path for path in (table, *others) if path is not None], list(inputs)
-    if len({Path(path).resolve() for path in paths}) < len(paths):
-        raise InputError("Two outputs have the same path. Give each its own.")
-    for path in paths:
-        writers.check_output(path, inputs)
-    if table is not None:
-        writers.check_table(table)
-
-
-def written(table: pl.DataFrame, output: Place | None) -> pl.DataFrame:
+def written(table: pl.DataFrame, output: writers.Output | None) -> pl.DataFrame:
     if output is not None:
         writers.write_table(table, output)
     return table

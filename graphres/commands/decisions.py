@@ -1,7 +1,10 @@
-"""Decisions: a person says that two references are the same or different, and that holds from then on."""
+"""`same`, `different` and `undo`: a person says that two references are the same or different, from then on."""
 
 import getpass
 from datetime import UTC, datetime
+from typing import Any
+
+import polars as pl
 
 from graphres.core.errors import InputError
 from graphres.stages.changes import Changes
@@ -53,7 +56,9 @@ def decide(editor: Editor, a: str, b: str, same: bool, by: str | None = None, no
     command, now = "same" if same else "different", datetime.now(UTC).isoformat()
     decision = {"left": left, "right": right, "same": same, "by": by or getpass.getuser(), "at": now, "note": note}
     with editor.graph.transaction() as graph:
-        if _verdict(graph, left, right) == same:
+        earlier = _decision(graph, left, right)
+        if earlier is not None and earlier["same"] == same:
+            decision = earlier if by is None and note is None else decision | {"note": note or earlier["note"]}
             graph.rows("decision_delete", left=left, right=right)
         graph.rows("decisions_create", decisions=[decision])
         try:
@@ -69,11 +74,12 @@ def take_back(editor: Editor, a: str, b: str) -> Changes:
     left, right = sorted((a, b))
     stored = editor.around(editor.find([a, b]))
     with editor.graph.transaction() as graph:
-        if _verdict(graph, left, right) is None:
+        if _decision(graph, left, right) is None:
             raise InputError(f"There is no decision on {a} and {b}. `graphres explain` shows those that bear on them.")
         graph.rows("decision_delete", left=left, right=right)
         return editor.settle(graph, "undo", editor.state, stored, stored.records, stored.nodes)[1]
 
 
-def _verdict(graph: Graph, left: str, right: str) -> bool | None:
-    return reading.decisions(graph).filter(left=left, right=right)["same"].first()  # type: ignore[return-value]
+def _decision(graph: Graph, a: str, b: str) -> dict[str, Any] | None:
+    ends = pl.col("left").is_in([a, b]), pl.col("right").is_in([a, b])
+    return next(reading.decisions(graph).filter(*ends).iter_rows(named=True), None)

@@ -17,8 +17,7 @@ def drop(name: str, *, uri: str | None = None, yes: Consent = False) -> None:
         with store.locked(graph):
             if old := store.stored(graph):
                 confirmer(yes)(f"This would delete {contents(old)}.")
-            graph.rows("dataset_delete")
-            store.sweep(graph)
+            store.delete(graph)
 
 
 def contents(dataset: store.Dataset) -> str:

@@ -9,8 +9,9 @@ from graphres.commands.common import Consent, as_list, confirmer
 from graphres.core import progress
 from graphres.stages.changes import Changes
 from graphres.stages.editing import Editor
+from graphres.stages.rekeying import fingerprints
 from graphres.store import dataset as datasets
-from graphres.store import index, writing
+from graphres.store import index, reading, writing
 
 
 def remove(
@@ -32,12 +33,14 @@ def _delete(editor: Editor, keys: Sequence[str], confirm: Callable[[str], None])
         confirm(f"This would also discard {links:,} decisions or other relationships on these references.")
     before = editor.region(removed)
     kept = np.flatnonzero(~np.isin(before.nodes, removed))
-    records = before.records.take(kept)
+    records, gone = before.records.take(kept), reading.references(editor.dataset, removed)
     records = editor.proposed(records, np.ones(len(kept), bool), (records.outputs.left, records.outputs.right))
     state = replace(
         editor.state,
         labelled_pairs=[pair for pair in editor.state.labelled_pairs if not {pair[0], pair[1]} & set(keys)],
         segments=index.compacted(editor.graph.generation, editor.segments, removed),
+        index_version=editor.search.version,
+        removed=sorted({*editor.state.removed, *fingerprints(gone, editor.state.inputs).ravel().tolist()}),
     )
     with editor.graph.transaction() as graph:
         nodes = editor.rewrite(graph, state, records, before.nodes[kept], removed)

@@ -5,20 +5,20 @@ What needs Neo4j is imported where it is used, because the driver is slow to imp
 
 import dataclasses
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
-from graphres.commands.common import Consent, Resolution, check_outputs, confirmer, written
+from graphres.commands.common import Consent, Resolution, confirmer, written
 from graphres.core import progress, workers
 from graphres.core.errors import InputError
 from graphres.core.model import Model
 from graphres.core.settings import Settings
 from graphres.inputs import writers
-from graphres.inputs.checks import checked, source_name
+from graphres.inputs.checks import checked
 from graphres.inputs.config import write_settings
+from graphres.inputs.headers import listed
 from graphres.inputs.labels import read_labels
 from graphres.inputs.results import result_table
-from graphres.inputs.tables import Source, path_of
+from graphres.inputs.sources import Source, name_of
 from graphres.stages.changes import Changes
 from graphres.stages.loading import Place, Systems, as_list, read_run, settings_from, split_systems
 from graphres.stages.run import Run
@@ -35,7 +35,8 @@ def resolve(
     *,
     systems: Systems = (),
     labels: Source | None = None,
-    output: Place | None = None,
+    output: writers.Output | None = None,
+    output_table: str | None = None,
     dataset: str | None = None,
     replace: bool = False,
     in_memory: bool = False,
@@ -55,13 +56,14 @@ def resolve(
     `references` are files, folders of pages, or pandas or polars frames. Without them and without a `query`, a stored
     dataset is decided again from its graph. `settings` are fields of `Settings`, and override those in `config`.
     """
+    output = writers.destination(output, output_table)
     sources, wanted = as_list(references), settings_from(config, settings)
     if sources and query:
         raise InputError("Give either references or --query, not both.")
     if in_memory and not (sources or query):
         raise InputError("--in-memory needs references: it stores nothing that could be decided again.")
     inputs = [*sources, *split_systems(systems)[0].values(), labels, model, config, wanted.topics]
-    check_outputs(output, [save_model, save_config], inputs)
+    writers.check_outputs(output, [save_model, save_config], inputs)
 
     with progress.journal(quiet) as journal, workers.cluster(scheduler):
         name, changes = None, None
@@ -80,7 +82,7 @@ def resolve(
                 changes = _through_neo4j(run, name, uri, replace, confirmer(yes))
         else:
             _refuse_new_candidates(settings, systems)
-            name, run, changes = _decide_again(dataset, uri, config, settings, labels, model)
+            name, run, changes = _decide_again(dataset, uri, config, settings, labels, model, confirmer(yes))
 
         _save(run, save_model, save_config)
         table = result_table(run.references, run.members, run.described)
@@ -88,19 +90,18 @@ def resolve(
 
 
 def _through_neo4j(run: Run, name: str, uri: str | None, replace: bool, confirm: Callable[[str], None]) -> Changes:
-    from graphres.stages import storing
+    from graphres.stages import carrying_over, storing
     from graphres.store import dataset as datasets
     from graphres.store.queries import opened
 
     datasets.checked_name(name)
     with opened(uri) as server, datasets.locked(graph := dataclasses.replace(server, dataset=name)):
-        old = datasets.stored(graph)
-        if old is not None and old.state.inputs != run.inputs and not replace:
-            raise InputError(
-                f"The dataset {name} was loaded from {', '.join(old.state.inputs) or 'a frame'}. "
-                "Choose another name with --dataset, or pass --replace."
-            )
-        before = None if old is None else storing.carry_over(run, old, confirm)
+        old, before = datasets.stored(graph), None
+        if old is not None:
+            if not replace:
+                _refuse_other_inputs(name, old.state.inputs, run.inputs)
+            before = carrying_over.carry_over(run, old)
+            carrying_over.ask_before_losses(run, old, before, confirm)
         run.propose()
         return storing.write(run, graph, old, before)
 
@@ -112,9 +113,10 @@ def _decide_again(
     overrides: dict[str, Any],
     labels: Source | None,
     model: Place | None,
+    confirm: Callable[[str], None],
 ) -> tuple[str | None, Run, Changes]:
     """A stored dataset, from its graph alone."""
-    from graphres.stages import storing
+    from graphres.stages import carrying_over, storing
     from graphres.store import dataset as datasets
     from graphres.store import reading
 
@@ -122,13 +124,15 @@ def _decide_again(
         stored = old.state.settings
         run = storing.stored_run(old, reading.load(old), propose=model is not None)
         run.settings = _with_deciding(run, settings_from(config, overrides, stored))
+        if config is not None:
+            carrying_over.ask(old, carrying_over.dropped_rules(stored, run.settings), confirm)
         if labels is not None:
-            run.labels = read_labels(labels, run.references, stored.id)
+            run.labels = read_labels(labels, run.references, stored.id, stored.encoding)
         if labels is not None or run.settings.method != stored.method:
             run.pretrained = None
         if model is not None:
             run.apply(Model.read(model), f"The model {model}")
-        before = storing.carry_over(run, old)
+        before = carrying_over.carry_over(run, old)
         run.propose()
         return old.graph.dataset, run, storing.write(run, old.graph, old, before)
 
@@ -136,7 +140,18 @@ def _decide_again(
 def _read_nodes(query: str, uri: str | None, settings: Settings, **options: Any) -> Run:
     from graphres.store import user_graph
 
-    table, nodes = user_graph.read(query, settings.id, uri)
+    table, nodes, vectors = user_graph.read(query, settings.id, uri)
+    ignore = [*settings.ignore, *(name for name in vectors if name not in settings.ignore)]
+    if vectors:
+        progress.say(f"Vectors are carried along, and are no evidence: {listed(vectors)}.")
+    if nodes is not None and (field := nodes.label_field) is not None and field not in ignore:
+        progress.say(
+            f"The nodes have different labels ({listed(nodes.label_sets)}), and only those with the same can match. "
+            f"To match across labels, pass --ignore {field}."
+        )
+        settings, ignore = dataclasses.replace(settings, must_differ=(*settings.must_differ, field)), [*ignore, field]
+    source = settings.source or (None if nodes is None else nodes.label_field)
+    settings = dataclasses.replace(settings, source=source, ignore=tuple(ignore))
     run = read_run([table], settings, **options)
     run.inputs, run.nodes = [query], nodes
     return run
@@ -144,9 +159,19 @@ def _read_nodes(query: str, uri: str | None, settings: Settings, **options: Any)
 
 def _default_name(sources: list[Source], run: Run) -> str:
     if not sources:
-        return run.nodes["labels"][0].lower() if run.nodes and run.nodes["labels"] else "query"
-    first: Path | None = next((path.resolve() for path in map(path_of, sources) if path is not None), None)
-    return "frame" if first is None else first.name if first.is_dir() else source_name(first.name)
+        return run.nodes.labels[0].lower() if run.nodes and run.nodes.labels else "query"
+    return next(filter(None, map(name_of, sources)), "frame")
+
+
+def _refuse_other_inputs(name: str, stored: list[str], given: list[str]) -> None:
+    """A dataset's name is taken for its own only with the files that it was loaded from, and perhaps more."""
+    more = set(given) - set(stored)
+    extended = stored and set(stored) <= set(given) and not any(name.startswith(("table ", "query ")) for name in more)
+    if stored != given and not extended:
+        raise InputError(
+            f"The dataset {name} was loaded from {', '.join(stored) or 'a frame'}. "
+            "Choose another name with --dataset, or pass --replace."
+        )
 
 
 def _refuse_new_candidates(overrides: dict[str, Any], systems: Systems) -> None:

@@ -15,7 +15,7 @@ class Records:
     #: `caption`, and any of `title`, `url`, `excerpt` and `traits`.
     notes: pl.DataFrame
     labels: Labels
-    #: Which references came by `add`, and not from the dataset's input files.
+    #: Which references `add` brought or updated, and so are not as the dataset's input files have them.
     added: Bools
     outputs: SystemOutputs
 

@@ -5,6 +5,7 @@ This is why the order of the input's rows never changes a result.
 """
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -35,8 +36,21 @@ class References:
     def __len__(self) -> int:
         return len(self.keys)
 
+    @classmethod
+    def stacked(cls, parts: list["References"]) -> "References":
+        """The references of all the parts in the order of their keys, with each part's rows after the last one's."""
+        joined: dict[str, Any] = {}
+        for name in ("keys", "blocks", "sources", "siblings", "documents"):
+            if getattr(parts[0], name) is not None:
+                joined[name] = pl.concat([getattr(part, name) for part in parts])
+        starts = np.cumsum([0, *map(len, parts)])
+        rows = np.concatenate([part.rows + start for part, start in zip(parts, starts, strict=False)])
+        fields = pl.concat([part.fields for part in parts], how="diagonal")
+        whole = replace(parts[0], fields=fields, rows=rows, **joined)
+        return whole.take(whole.keys.arg_sort().to_numpy())
+
     def take(self, positions: Ints) -> "References":
-        """The references at these positions, which must rise."""
+        """The references at these positions, which must put their keys in order."""
         parts = {name: getattr(self, name) for name in ("keys", "rows", "blocks", "sources", "siblings")}
         taken = {name: part[positions] for name, part in parts.items() if part is not None}
         fields = self.fields[positions] if self.fields.width else self.fields

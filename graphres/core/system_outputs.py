@@ -5,7 +5,7 @@ from itertools import compress
 
 import numpy as np
 
-from graphres.core.arrays import Floats, Ints, distinct, pair_codes, pair_ends, spans
+from graphres.core.arrays import Floats, Ints, distinct, pair_codes, pair_ends, places, spans
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,14 @@ class SystemOutputs:
     def take(self, positions: Ints) -> "SystemOutputs":
         edges, left, right = self.edges_among(positions)
         return replace(self, clusters=self.clusters[positions], left=left, right=right, scores=self.scores[edges])
+
+    def reordered(self, order: Ints) -> "SystemOutputs":
+        """These outputs where reference `order[i]` has become reference i."""
+        place = places(order, len(self))
+        codes = pair_codes(place[self.left], place[self.right])
+        edges = np.argsort(codes)
+        left, right = pair_ends(codes[edges])
+        return replace(self, clusters=self.clusters[order], left=left, right=right, scores=self.scores[edges])
 
     def with_candidates(self, left: Ints, right: Ints, scores: dict[str, Floats]) -> "SystemOutputs":
         """These outputs with more candidates, in any order. A pair that is there already takes the new scores."""

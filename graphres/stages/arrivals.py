@@ -34,9 +34,13 @@ class Region:
     places: Ints
 
 
-def region_of(editor: Editor, new: References, files: Tables, updated: Ints) -> Region:
+def check_systems_of(editor: Editor, files: Tables) -> None:
     found = [*files, *(system.name for system in editor.search.systems)]
     check_systems(found, [*editor.model.given, *editor.state.owners], f"The dataset {editor.graph.dataset}")
+
+
+def region_of(editor: Editor, new: References, files: Tables, updated: Ints) -> Region:
+    check_systems_of(editor, files)
     with stage("Finding neighbours") as finding:
         files, named = given_later.about(files, new, editor.graph, editor.state.layout.systems)
         touched = np.r_[updated, named, _touched(editor, new)]
@@ -87,7 +91,7 @@ def _merged(editor: Editor, stored: Stored, new: References) -> Region:
     pairs = old.labels
     labels = Labels(np.r_[pairs.entities, -1][places], at_old[pairs.left], at_old[pairs.right], pairs.same)
     outputs = _spread(old.outputs, at_old, is_new, fresh_names(text_hashes(keys), np.arange(len(keys)), editor.run))
-    records = Records(references, notes, labels, np.r_[old.added, True][places] | is_new, outputs)
+    records = Records(references, notes, labels, np.r_[old.added, True][places], outputs)
     return Region(stored, records, is_new, places)
 
 
@@ -103,7 +107,7 @@ def _spread(outputs: SystemOutputs, positions: Ints, is_new: Bools, alone: Ints)
 
 def conformed(new: References, layout: Layout) -> tuple[References, Layout]:
     """The new references in the dataset's columns, and a layout that also has those that they bring."""
-    fields = new.fields.rename(lambda name: find(layout.fields, name) or name)
+    fields = respelled(new.fields, layout)
     if (layout.evidence and not set(layout.evidence) & set(fields.columns) and new.documents is None) or any(
         getattr(new, part) is None for part in layout.parts
     ):
@@ -121,3 +125,8 @@ def conformed(new: References, layout: Layout) -> tuple[References, Layout]:
             column = column.list.join("; ") if column.dtype == pl.List else column.str.split("; ")
         columns.append(column)
     return replace(new, fields=pl.DataFrame(columns), evidence=tuple(layout.evidence)), layout
+
+
+def respelled(fields: pl.DataFrame, layout: Layout) -> pl.DataFrame:
+    """The fields under the dataset's spelling of their names."""
+    return fields.rename(lambda name: find(layout.fields, name) or name)

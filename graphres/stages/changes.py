@@ -21,9 +21,11 @@ class Changes:
     retired: list[tuple[str, list[str]]] = field(default_factory=list)
     #: Some of the entities that gained or lost references.
     changed: list[str] = field(default_factory=list)
+    #: Stored references that were given other values.
+    updated: int = 0
 
     @classmethod
-    def between(cls, before: pl.DataFrame | None, after: pl.DataFrame) -> "Changes":
+    def between(cls, before: pl.DataFrame | None, after: pl.DataFrame, updated: int = 0) -> "Changes":
         """Both have the columns `id` and `entity`."""
         if before is None:
             return cls(added=len(after), new=after["entity"].n_unique())
@@ -41,16 +43,22 @@ class Changes:
             split=kept.filter(pl.col("old").is_duplicated())["old"].n_unique(),
             retired=gone.group_by("old").agg(pl.col("new").drop_nulls()).sort("old").rows(),
             changed=changed.filter(changed.is_in(after["entity"].implode())).head(LISTED).to_list(),
+            updated=updated,
         )
 
     def counts(self) -> dict[str, int]:
-        names = ("added", "removed", "new", "merged", "split")
+        names = ("added", "updated", "removed", "new", "merged", "split")
         return {name: getattr(self, name) for name in names} | {"retired": len(self.retired)}
 
     def as_run(self, command: str) -> dict[str, Any]:
         return {"name": command, "changed": self.changed, **self.counts()}
 
     def __str__(self) -> str:
-        words = {"added": "references added", "removed": "references removed", "new": "new entities"}
-        words |= {"merged": "entities merged", "split": "entities split", "retired": "ids retired"}
+        words = {"added": "references added", "updated": "references updated", "removed": "references removed"}
+        words |= {
+            "new": "new entities",
+            "merged": "entities merged",
+            "split": "entities split",
+            "retired": "ids retired",
+        }
         return ", ".join(f"{words[name]}: {count:,}" for name, count in self.counts().items() if count) or "nothing"

@@ -13,16 +13,18 @@ from graphres.core.model import Model
 from graphres.core.progress import stage
 from graphres.core.protocol import System
 from graphres.core.records import Records
+from graphres.inputs.headers import find
 from graphres.stages import deciding, versions
 from graphres.stages.bodies import with_bodies
 from graphres.stages.changes import Changes
 from graphres.stages.naming import inherited
 from graphres.stages.proposing import Proposals, aligned, built_ins, propose, task_for
+from graphres.stages.rekeying import only_source
 from graphres.stages.rules import all_constraints
 from graphres.stages.search import Search
 from graphres.stages.storing import propose_again, retire
 from graphres.store import dataset as datasets
-from graphres.store import index, reading, writing
+from graphres.store import history, index, reading, writing
 from graphres.store.dataset import Dataset, State
 from graphres.store.memory import MemoryStore
 from graphres.store.neo4j_store import Neo4jStore
@@ -50,6 +52,8 @@ class Editor:
     @cached_property
     def is_outdated(self) -> bool:
         model = self._stored_model
+        if model.ensemble_version is None:  # format 1
+            return True
         changed = versions.outdated(model, [system for system in self._systems if system.name in model.learned])
         return bool(changed) or versions.with_current_ensemble(model) is None
 
@@ -78,12 +82,25 @@ class Editor:
 
     @cached_property
     def segments(self) -> list[str]:
-        """The search index, rebuilt if this machine does not have it."""
-        if index.is_whole(self.graph.generation, self.state.segments):
+        """The search index, rebuilt if this machine does not have it, or other systems made it."""
+        state = self.state
+        if state.index_version == self.search.version and index.is_whole(self.graph.generation, state.segments):
             return self.state.segments
         with stage("Rebuilding the search index"):
             stored = reading.load(self.dataset)
             return [self.search.index(self.graph, stored.records.references, stored.nodes)]
+
+    @cached_property
+    def sources(self) -> list[str]:
+        if self.state.settings.source is None:
+            return [only_source(self.state.inputs)]
+        return sorted(self.graph.one("sources_read")["sources"])
+
+    def source_called(self, name: str) -> str | None:
+        """The stored source of this name, in any letter case."""
+        if self.state.settings.source is not None and self.graph.rows("source_find", source=name):
+            return name  # found early, where the list of all takes a whole scan
+        return find(self.sources, name)
 
     def find(self, keys: Sequence[str]) -> Ints:
         """The nodes of these references, in no order. Each must exist."""
@@ -128,7 +145,7 @@ class Editor:
         return writing.revise(graph, properties, records.outputs, nodes, removed)
 
     def settle(
-        self, graph: Graph, command: str, state: State, before: Stored, records: Records, nodes: Ints
+        self, graph: Graph, command: str, state: State, before: Stored, records: Records, nodes: Ints, updated: int = 0
     ) -> tuple[pl.DataFrame, Changes]:
         """Decide the records again and commit. Returns their members, as `deciding.decide` does, and the changes."""
         references, old = records.references, before.members.with_columns(id=before.records.references.keys)
@@ -143,8 +160,9 @@ class Editor:
             store = Neo4jStore(graph, state.layout, nodes)
             members = deciding.decide(store, deciding.plan(records.outputs, to_decide), to_decide, self.model.ensemble)
         after = members.with_columns(id=references.keys, node=nodes)
-        changes = Changes.between(old, after)
+        changes = Changes.between(old, after, updated)
         retire(graph, old, after, changes)
+        history.record(graph, self.run, old, after)
         state = replace(
             state,
             run=self.run,

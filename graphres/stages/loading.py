@@ -19,6 +19,7 @@ from graphres.inputs.checks import source_name
 from graphres.inputs.config import read_settings
 from graphres.inputs.labels import read_labels
 from graphres.inputs.references import read_input
+from graphres.inputs.sources import addresses
 from graphres.inputs.systems import read_system
 from graphres.inputs.tables import Source, origin_of, path_of
 from graphres.stages.given import given_outputs
@@ -55,20 +56,20 @@ def read_run(
     files, own = split_systems(systems)
     with progress.stage("Reading") as reading:
         references, settings = read_input(sources, settings)
-        given = given_outputs(read_systems(files, settings.id), references)
-        known = Labels.none(len(references)) if labels is None else read_labels(labels, references, settings.id)
+        given = given_outputs(read_systems(files, settings.id, settings.encoding), references)
+        known = Labels.none(len(references))
+        if labels is not None:
+            known = read_labels(labels, references, settings.id, settings.encoding)
         reading.summary = f"{len(references):,} references"
     built_in = choose_built_in(references, settings) if saved is None else built_ins(saved.learned)
-    run = Run(references, settings, known, [*built_in, *own], Proposals.given(references, given), paths_of(sources))
+    run = Run(
+        references, settings, known, [*built_in, *own], Proposals.given(references, given), addresses(sources, settings)
+    )
     if saved is not None:
         found = [*given.systems, *(system.name for system in run.systems)]
         check_systems(found, [*saved.given, *saved.learned], f"The model {model}")
         run.apply(saved, f"The model {model}")
     return run
-
-
-def paths_of(sources: Sequence[Source]) -> list[str]:
-    return sorted(str(path.resolve()) for path in map(path_of, sources) if path is not None)
 
 
 def as_list(value: Any) -> list[Any]:
@@ -90,5 +91,7 @@ def split_systems(systems: Systems) -> tuple[dict[str, Source], list[System]]:
     return dict(zip(names, sources, strict=True)), objects
 
 
-def read_systems(sources: Mapping[str, Source], id_column: str | None) -> dict[str, tuple[str, pl.DataFrame]]:
-    return {name: (origin_of(source), read_system(source, id_column)) for name, source in sources.items()}
+def read_systems(
+    sources: Mapping[str, Source], id_column: str | None, encoding: str | None = None
+) -> dict[str, tuple[str, pl.DataFrame]]:
+    return {name: (origin_of(source), read_system(source, id_column, encoding)) for name, source in sources.items()}

@@ -107,8 +107,8 @@ def propose(
             so_far.statistics | {name: proposal.statistics},
             so_far.versions | ({name: version} if (version := version_of(system)) else {}),
             so_far.kinds | proposal.kinds,
-            so_far.roles | getattr(proposal, "roles", {}),
-            so_far.attributes | getattr(proposal, "attributes", {}),
+            so_far.roles | proposal.roles,
+            so_far.attributes | proposal.attributes,
         )
     notes = so_far.notes.with_columns(pl.col("caption").fill_null(references.keys))
     return replace(so_far, outputs=connected(so_far.outputs), notes=notes)

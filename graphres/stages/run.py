@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -20,6 +19,7 @@ from graphres.ensemble import versions as ensemble_versions
 from graphres.stages import deciding, versions
 from graphres.stages.proposing import Proposals, aligned, propose, task_for
 from graphres.stages.rules import all_constraints
+from graphres.store.state import UserNodes
 from graphres.store.store import Store
 
 
@@ -36,7 +36,7 @@ class Run:
     proposals: Proposals
     #: The paths, or the query, that the references came from, and how to find a query's nodes again.
     inputs: list[str] = field(default_factory=list)
-    nodes: dict[str, Any] | None = None
+    nodes: UserNodes | None = None
 
     #: From an earlier model: the parts that systems apply in place of fitting, and the model if all of it applies.
     learned: dict[str, Plain] = field(default_factory=dict)
@@ -72,10 +72,6 @@ class Run:
         """Whether entities are described by their traits, as those of namesakes are."""
         return "traits" in self.proposals.notes.columns
 
-    @property
-    def earlier(self) -> Proposals:
-        return self.proposals
-
     def apply(self, model: Model, origin: str) -> None:
         """Use as much of the model as still holds, and name the rest."""
         changed = versions.outdated(model, self.systems)
@@ -105,6 +101,9 @@ class Run:
     def decide(self, store: Store, named: bool = True) -> None:
         """Train the ensemble unless it is given, and find the entities. `named` gives each a name."""
         self.model = self.pretrained or self._train(store)
+        if not len(self.references):
+            self.members = pl.DataFrame(schema={"entity": pl.String, "confidence": pl.Float64, "name": pl.String})
+            return
         notes = self.proposals.notes if named else None
         to_decide = deciding.DecideInput(
             self.references, self.constraints, self.settings.threshold, notes, self.previous, self.number

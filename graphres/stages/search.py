@@ -11,8 +11,12 @@ from graphres.core.references import References
 from graphres.core.settings import Settings
 from graphres.stages.proposing import task_for
 from graphres.stages.rules import matching_values
+from graphres.stages.versions import version_of
 from graphres.store import index
 from graphres.store.queries import Graph
+
+#: Raised when the rules come to compare values in another way.
+RULE_KEYS = 1
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,11 @@ class Search:
     def whole_blocks(self) -> bool:
         """Namesakes are judged against everything else of their name."""
         return any(system.name == "namesakes" for system in self.systems)
+
+    @property
+    def version(self) -> str:
+        """What the keys depend on. An index of another version is rebuilt."""
+        return repr([RULE_KEYS, *sorted((system.name, str(version_of(system))) for system in self.systems)])
 
     def keys(self, references: References) -> tuple[Ints, Ints]:
         """Positions, and a key that each holds."""

@@ -1,9 +1,10 @@
 """A run through Neo4j. The dataset comes out equal to the input; entity ids and decisions carry over."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,14 +16,17 @@ from graphres.core.candidate_graph import CandidateGraph
 from graphres.core.protocol import System
 from graphres.core.references import Labels
 from graphres.ensemble import methods
+from graphres.inputs.references import blocks_of
 from graphres.stages import versions
 from graphres.stages.bodies import with_bodies
+from graphres.stages.carrying_over import carry_over
 from graphres.stages.changes import Changes
 from graphres.stages.proposing import Proposals, built_ins
+from graphres.stages.rekeying import give_sources
 from graphres.stages.run import Run
 from graphres.stages.search import Search
 from graphres.store import dataset as datasets
-from graphres.store import index, reading, writing
+from graphres.store import history, index, reading, writing
 from graphres.store.dataset import Dataset, State
 from graphres.store.layout import Layout, digests
 from graphres.store.neo4j_store import Neo4jStore, NewGeneration
@@ -50,20 +54,6 @@ def store(graph: Graph, old: Dataset, run: Run, command: str) -> _Stored:
     return _Stored(relearn(old))
 
 
-def carry_over(run: Run, old: Dataset, confirm: Callable[[str], None] | None = None) -> pl.DataFrame:
-    """Give the run the dataset's decisions and entity ids. Returns the dataset's inventory, for `write`.
-
-    `confirm` raises unless the user agrees to the loss that it is told of.
-    """
-    keys, before = run.references.keys, reading.inventory(old.graph)
-    if confirm is not None:
-        _ask(old.graph, before.filter(~pl.col("id").is_in(keys.implode())), confirm)
-    run.number = old.state.run + 1
-    run.decisions = reading.as_labels(reading.decisions(old.graph), keys)
-    run.previous = reading.in_order(before, keys)["entity"]
-    return before
-
-
 def write(
     run: Run,
     graph: Graph,
@@ -79,7 +69,7 @@ def write(
     writer = _Writer(run, old, before, command, members)
     datasets.sweep(graph)
     changes = None
-    if old is not None and not workers.clustered():
+    if old is not None and before is not None and before["id"].equals(before["stored_id"]) and not workers.clustered():
         with suppress(TooLarge):
             changes = writer.in_place(old)
     changes = changes or writer.anew(graph)
@@ -98,8 +88,10 @@ def stored_run(dataset: Dataset, stored: reading.Stored, propose: bool, own: Seq
         systems = []
     proposals = Proposals(records.outputs, records.notes, state.owners, model.learned, statistics, model.versions)
     if not systems:
-        proposals = replace(proposals, kinds=state.kinds)
+        proposals = replace(proposals, kinds=state.kinds, roles=state.roles, attributes=state.attributes)
     references = with_bodies(records, state) if systems else records.references
+    if (propose or systems) and state.settings.block is not None and state.settings.mentions is None:
+        references = replace(references, blocks=blocks_of(references.fields[state.settings.block]))  # as `add` would
     run = Run(references, state.settings, records.labels, systems, proposals, state.inputs, state.nodes)
     run.added = records.added
     if state.pretrained:
@@ -118,21 +110,29 @@ def relearn(dataset: Dataset) -> Changes:
 def propose_again(dataset: Dataset, own: Sequence[System] = ()) -> Dataset:
     """Replace the candidates, scores and model by those of today's systems, in one commit. The entities stay."""
     progress.say(
-        f"The dataset {dataset.graph.dataset} was scored with other weights or features than this graphres has, so it "
+        f"The dataset {dataset.graph.dataset} was scored by another release or with other weights, so it "
         "is proposed again from its stored fields, once. Its entities, ids and decisions stay as they are, until "
         "`graphres resolve` decides them anew."
     )
     stored = reading.load(dataset)
+    return _keeping_entities(stored_run(dataset, stored, propose=True, own=own), dataset, stored.members, "upgrade")
+
+
+def make_room_for_source(dataset: Dataset, own: Sequence[System], qualified: bool) -> Dataset:
+    """Give the dataset sources if it has none and, if `qualified`, the keys SOURCE:ID. The entities stay."""
+    stored = reading.load(dataset)
     run = stored_run(dataset, stored, propose=True, own=own)
+    order = give_sources(run, qualified)
+    return _keeping_entities(run, dataset, stored.members[order], "new source")
+
+
+def _keeping_entities(run: Run, dataset: Dataset, members: pl.DataFrame, command: str) -> Dataset:
     before = carry_over(run, dataset)
-    if run.pretrained is None and run.settings.method in methods.NEED_LABELS and not run.task.labels:
+    if run.pretrained is None and run.settings.method in methods.NEED_LABELS and not (run.labels or run.decisions):
         run.settings = replace(run.settings, method=methods.AUTO)
-        del run.task
     run.propose()
-    write(run, dataset.graph, dataset, before, "upgrade", stored.members.select("entity", "confidence", "name"))
-    upgraded = datasets.stored(dataset.graph)
-    assert upgraded is not None
-    return upgraded
+    write(run, dataset.graph, dataset, before, command, members.select("entity", "confidence", "name"))
+    return datasets.current(dataset.graph)
 
 
 def retire(graph: Graph, before: pl.DataFrame, after: pl.DataFrame, changes: Changes) -> None:
@@ -183,7 +183,7 @@ class _Writer:
         self.keys, self.outputs = run.references.keys, run.proposals.outputs
         self.layout = Layout.of(run.records)
         properties = self.layout.properties(run.records)
-        self.properties = properties.with_columns(_digest=digests(properties, self.outputs))
+        self.properties = properties.with_columns(_digest=digests(run.references, properties, self.outputs))
 
     def in_place(self, old: Dataset) -> Changes:
         """Write what differs, in one transaction."""
@@ -202,7 +202,10 @@ class _Writer:
                 stage.summary = f"{len(changed):,} references changed"
             changes = self._decide(Neo4jStore(graph, self.layout, nodes))
             retire(graph, self.before, self.run.members.with_columns(node=nodes), changes)
-            unchanged = not len(changed) + len(removed) and index.is_whole(graph.generation, old.state.segments)
+            current = self.search is not None and self.search.version == old.state.index_version
+            unchanged = (
+                current and not len(changed) + len(removed) and index.is_whole(graph.generation, old.state.segments)
+            )
             segments = old.state.segments if unchanged else self._index(graph, nodes)
             self._commit(graph, segments, changes)
         index.keep_only(old.graph.generation, segments)
@@ -228,17 +231,24 @@ class _Writer:
         else:
             self.run.decide(_KeepingEntities(store, self.kept_members), named=False)
             self.run.members = self.kept_members
-        return Changes.between(self.before, self.run.members.with_columns(id=self.keys))
+        updated = 0 if self.before is None else int(self.before["updated"].sum())
+        return Changes.between(self.before, self.run.members.with_columns(id=self.keys), updated)
 
-    def _index(self, graph: Graph, nodes: Ints) -> list[str]:
-        """The search index's segments. Without the user's own System objects it is left for `add` to build."""
+    @cached_property
+    def search(self) -> Search | None:
+        """None without the user's own System objects. The index is then left for `add` to build."""
         run, proposals = self.run, self.run.proposals
         systems = {system.name: system for system in [*built_ins(proposals.owners), *run.systems]}
         if systems.keys() != proposals.owners.keys():
+            return None
+        return Search(run.settings, list(systems.values()), proposals.learned, proposals.statistics)
+
+    def _index(self, graph: Graph, nodes: Ints) -> list[str]:
+        """The search index's segments."""
+        if self.search is None:
             return []
         with progress.stage("Indexing for `add` and `match`"), progress.journal(quiet=True):
-            search = Search(run.settings, list(systems.values()), proposals.learned, proposals.statistics)
-            return [search.index(graph, run.references, nodes)]
+            return [self.search.index(graph, self.run.references, nodes)]
 
     def _commit(self, graph: Graph, segments: list[str], changes: Changes) -> None:
         run, proposals = self.run, self.run.proposals
@@ -253,11 +263,22 @@ class _Writer:
             labelled_pairs=labelled_pairs(run.labels, self.keys),
             owners=proposals.owners,
             kinds=proposals.kinds,
+            roles=proposals.roles,
+            attributes=proposals.attributes,
             pretrained=run.pretrained is not None,
             nodes=run.nodes,
-            later_inputs=[] if self.old is None or run.added is None else self.old.state.later_inputs,
             segments=segments,
+            index_version="" if self.search is None else self.search.version,
         )
+        if self.old is not None and self.before is not None:
+            old = self.old.state
+            state = replace(state, history_from=old.history_from)
+            if run.added is not None:  # the references are the stored ones, with all edits
+                state = replace(
+                    state, later_inputs=old.later_inputs, later_sources=old.later_sources, removed=old.removed
+                )
+            before = self.before.select("entity", id="stored_id")
+            history.record(graph, run.number, before, run.members.with_columns(id=self.keys))
         summary = changes.as_run(self.command) | {"seconds": json.dumps(progress.seconds())}
         datasets.commit(graph, state, summary, changes.retired, (run.model, proposals.statistics))
 
@@ -277,11 +298,3 @@ def _heirs(graph: Graph, before: pl.DataFrame, keys: pl.Series, nodes: Ints, cha
     heirs = entities["entity"].replace({gone: next(iter(successors), None) for gone, successors in changes.retired})
     new = _entity_nodes(reading.memberships(graph, nodes), heirs)
     return np.r_[before["node"].to_numpy(), entities["entity_node"].to_numpy()], np.r_[references, new]
-
-
-def _ask(graph: Graph, dropped: pl.DataFrame, confirm: Callable[[str], None]) -> None:
-    links, added = len(writing.attachments(graph, dropped["node"].to_numpy())), dropped["_added"].sum()
-    losses = [f"{added:,} references that came by `add`"] * bool(added)
-    losses += [f"{links:,} decisions or other relationships on references that the input lacks"] * bool(links)
-    if losses:
-        confirm(f"This run would discard {' and '.join(losses)} from the dataset {graph.dataset}.")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from graphres.core.arrays import Ints, mixed, text_hashes
+from graphres.core.arrays import Bools, Ints, mixed, text_hashes
 from graphres.core.records import Records
 from graphres.core.references import Labels, References
 from graphres.core.system_outputs import SystemOutputs
@@ -14,6 +14,8 @@ from graphres.core.system_outputs import SystemOutputs
 PARTS = {"blocks": "_block", "sources": "_source", "siblings": "_siblings", "documents": "_file"}
 OWN = {"id": pl.String, "_row": pl.Int64, "_label": pl.Int32, "_added": pl.Boolean}
 RESERVED = {"graphres", "vcs", "clusters", "fanouts", "_digest", *OWN, *PARTS.values()}
+#: The part of a digest that stands for the fields.
+FIELD_BITS = np.uint64(0xFFFFFF << 40)
 
 
 @dataclass(frozen=True)
@@ -104,9 +106,12 @@ class Layout:
         )
 
 
-def digests(properties: pl.DataFrame, outputs: SystemOutputs) -> Ints:
-    """For each reference, an int64 that changes with its node or any of its candidates."""
-    keys = text_hashes(properties["id"])
+def digests(references: References, properties: pl.DataFrame, outputs: SystemOutputs) -> Ints:
+    """For each reference, an int64 that changes with its node or any of its candidates.
+
+    Its top bits change only with its fields.
+    """
+    keys, fields = text_hashes(properties["id"]), _field_hashes(references)
     nodes = properties.hash_rows().to_numpy() + text_hashes(pl.Series([repr(properties.columns)]))
     for clusters in outputs.clusters.T:
         nodes = mixed(nodes + clusters.view(np.uint64))
@@ -115,7 +120,20 @@ def digests(properties: pl.DataFrame, outputs: SystemOutputs) -> Ints:
         edges = mixed(edges + scores.view(np.uint32))
     for end in (outputs.left, outputs.right):
         np.add.at(nodes, end, edges)
-    return nodes.view(np.int64)
+    return (fields & FIELD_BITS | nodes & ~FIELD_BITS).view(np.int64)
+
+
+def same_fields(stored_digests: pl.Series, references: References) -> Bools:
+    """Where a digest shows that the reference's fields are as they were. An edit leaves a null, which shows nothing."""
+    stored = stored_digests.fill_null(0).to_numpy().view(np.uint64)
+    return stored_digests.is_not_null().to_numpy() & ((stored ^ _field_hashes(references)) & FIELD_BITS == 0)
+
+
+def _field_hashes(references: References) -> Ints:
+    fields = references.fields
+    if not fields.width:
+        return np.zeros(len(references), np.uint64)
+    return mixed(fields.hash_rows().to_numpy() + text_hashes(pl.Series([repr(fields.columns)])))
 
 
 def _properties(wanted: dict[str, str], taken: set[str]) -> dict[str, str]:

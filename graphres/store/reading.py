@@ -9,7 +9,8 @@ import polars as pl
 
 from graphres.core.arrays import Bools, Floats, Ints, distinct, numbered, pair_codes
 from graphres.core.records import Records
-from graphres.core.references import Labels
+from graphres.core.references import Labels, References
+from graphres.core.system_outputs import SystemOutputs
 from graphres.core.workers import threaded
 from graphres.store.dataset import Dataset
 from graphres.store.queries import Graph, chunks
@@ -135,6 +136,23 @@ def load(dataset: Dataset, nodes: Ints | None = None) -> Stored:
     pairs = pl.DataFrame(dataset.state.labelled_pairs, dict(list(DECISION.items())[:3]), orient="row")
     records = replace(records, labels=records.labels.with_pairs(as_labels(pairs, table["id"])))
     return Stored(records, nodes, memberships(graph, nodes), found.probability, vcs, fanouts)
+
+
+def references(dataset: Dataset, nodes: Ints) -> References:
+    """These references, without their candidates and entities."""
+    return _references(dataset, nodes)[1]
+
+
+def result(dataset: Dataset) -> tuple[References, pl.DataFrame]:
+    """All references, and the columns of MEMBERSHIP for each."""
+    nodes, found = _references(dataset, dataset.graph.nodes("references_all"))
+    return found, memberships(dataset.graph, nodes)
+
+
+def _references(dataset: Dataset, nodes: Ints) -> tuple[Ints, References]:
+    layout = replace(dataset.state.layout, notes={})
+    nodes, table = properties(dataset.graph, nodes, layout.schema)
+    return nodes, layout.records(table, SystemOutputs.none(len(nodes))).references
 
 
 def inventory(graph: Graph) -> pl.DataFrame:

@@ -54,7 +54,8 @@ def test_add_updates_a_stored_reference(stored, world, name, now, sound):
         .with_columns(id=pl.lit(moved[0]), extra=pl.lit("x"))
         .rename({"given": "GIVEN"})
     )
-    assert graphres.add(row, dataset=name).changes.added == 0
+    changes = graphres.add(row, dataset=name, yes=True).changes
+    assert (changes.added, changes.updated) == (0, 1)
     assert now()[moved[0]] == stored.entities[target[0]] and now()[moved[1]] == stored.entities[moved[1]]
     assert graphres.export(dataset=name).filter(extra="x")["id"].to_list() == [moved[0]]
     sound()

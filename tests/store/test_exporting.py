@@ -84,3 +84,34 @@ def test_na_is_golden_only_where_there_is_nothing_else(name):
     table = pl.DataFrame({"id": list("abcd"), "person": list("1112"), "family": ["NA", "NA", "Li", "NA"]})
     graphres.resolve(table, must_match="person", base_systems=[], dataset=name)
     assert graphres.export(dataset=name, entities=True)["family"].to_list() == ["Li", "NA"]
+
+
+def test_golden_records_have_one_column_for_each_attribute(name):
+    crm = pl.DataFrame({"id": ["a", "b"], "person": ["1", "2"], "full_name": ["A. Lee", "unknown"]})
+    web = pl.DataFrame({"id": ["c", "d"], "person": ["1", "2"], "first": ["Ann", "N/A"], "last": ["Lee", "Tan"]})
+    attributes = {"name": [["full_name"], ["first", "last"]]}
+    graphres.resolve([crm, web], must_match="person", base_systems=[], attributes=attributes, dataset=name)
+    golden = graphres.export(dataset=name, entities=True)
+    assert golden.select("name", "name_from").rows() == [("Ann Lee", "c"), ("Tan", "d")]
+    assert not {"full_name", "first", "last"} & set(golden.columns)
+
+
+def test_nodes_match_within_their_labels_and_are_linked_whatever_the_types_of_their_ids(name, cypher):
+    person, firm = "Person" + name[-8:], "Firm" + name[-8:]
+    for label, ids in ((person, [1, "p2", 2.5, "007"]), (firm, [1, "f2"])):
+        cypher(
+            f"UNWIND $ids AS id CREATE (:{label} {{id: id, name: 'Ada Quill', embedding: [0.5, 0.25, -1.0]}})", ids=ids
+        )
+    query = f"MATCH (n:{person}|{firm}) RETURN n"
+    everyone = pl.DataFrame(
+        {"id": [f"{person}:{key}" for key in ("1", "p2", "2.5", "007")] + [f"{firm}:1", f"{firm}:f2"]}
+    )
+    options = {"query": query, "systems": [everyone.with_columns(cluster=1)], "base_systems": []}
+    result = graphres.resolve(dataset=name, **options)
+    assert sorted(result.table["entity"].unique_counts()) == [2, 4]
+    assert set(result.table["embedding"]) == {"[0.5, 0.25, -1.0]"} and "no evidence" in result.notices[0]
+    for statement in graphres.export_cypher(dataset=name).split(";\n")[:-1]:
+        cypher(statement)
+    links = cypher(f"MATCH (a:{person}|{firm})-[:SAME_AS]->(b) RETURN labels(a) = labels(b) AS alike")
+    assert links == [{"alike": True}] * 4
+    assert graphres.resolve(in_memory=True, ignore="labels", **options).table["entity"].n_unique() == 1

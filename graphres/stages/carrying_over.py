@@ -1,0 +1,111 @@
+"""What a run takes over from the stored dataset, and what it would discard. Nothing is discarded unasked."""
+
+from collections.abc import Callable
+
+import numpy as np
+import polars as pl
+
+from graphres.core.arrays import Bools, no_rows
+from graphres.core.progress import say
+from graphres.core.settings import Settings
+from graphres.stages import rekeying, updates
+from graphres.stages.run import Run
+from graphres.store import layout, reading, writing
+from graphres.store.dataset import Dataset
+
+#: The settings that are hard rules.
+RULES = ("one_to_one", "no_duplicates_in", "must_match", "must_differ")
+
+
+def carry_over(run: Run, old: Dataset) -> pl.DataFrame:
+    """Give the run the dataset's decisions and entity ids.
+
+    Returns the dataset's inventory, with `id` as the run has it, `stored_id` as the graph has it, and `updated`.
+    """
+    keys, before = run.references.keys, reading.inventory(old.graph)
+    renamed = _renamed(run, old, before)
+
+    def current(column: str) -> pl.Expr:
+        return pl.col(column).replace(renamed["key"], renamed["successor"])
+
+    before = before.with_columns(current("id"), stored_id="id")
+    run.number = old.state.run + 1
+    run.decisions = reading.as_labels(
+        reading.decisions(old.graph).with_columns(current("left"), current("right")), keys
+    )
+    stored = reading.in_order(before, keys)
+    run.previous = stored["entity"]
+    return before.with_columns(updated=pl.col("id").is_in(keys.filter(_updated(run, old, stored)).implode()))
+
+
+def ask_before_losses(run: Run, old: Dataset, before: pl.DataFrame, confirm: Callable[[str], None]) -> None:
+    """For a run on input that was read anew. `confirm` raises unless the user agrees to what it is told."""
+    dropped = before.filter(~pl.col("id").is_in(run.references.keys.implode()))
+    links = len(writing.attachments(old.graph, dropped["node"].to_numpy()))
+    counts = {
+        "discard {:,} references that came by `add`": dropped["_added"].sum(),
+        "give other values to {:,} references that `add` updated": before.filter("updated")["_added"].sum(),
+        "bring back {:,} references that were removed": _removed_again(run, old),
+        "discard {:,} decisions or other relationships on references that the input lacks": links,
+    }
+    losses = [loss.format(count) for loss, count in counts.items() if count]
+    ask(old, losses + dropped_rules(old.state.settings, run.settings), confirm)
+    if old.state.settings.block and not run.settings.block:
+        say(f"The last run had --block {old.state.settings.block}, and this one has none.")
+
+
+def dropped_rules(stored: Settings, wanted: Settings) -> list[str]:
+    flags = ["--one-to-one"] * (stored.one_to_one and not wanted.one_to_one)
+    for rule in RULES[1:]:
+        if not (rule == "no_duplicates_in" and wanted.one_to_one):
+            gone = [value for value in getattr(stored, rule) if value not in getattr(wanted, rule)]
+            flags += [f"--{rule.replace('_', '-')} {value}" for value in gone]
+    return [f"drop the stored rule {flag}" for flag in flags]
+
+
+def ask(old: Dataset, losses: list[str], confirm: Callable[[str], None]) -> None:
+    if losses:
+        confirm(f"In the dataset {old.graph.dataset}, this run would {', and '.join(losses)}.")
+
+
+def _renamed(run: Run, old: Dataset, before: pl.DataFrame) -> pl.DataFrame:
+    keys = run.references.keys
+    lost = before.filter(~pl.col("id").is_in(keys.implode()))
+    gained = (~keys.is_in(before["id"].implode())).arg_true().to_numpy() if len(lost) else no_rows()
+    if not len(gained) or not (
+        old.state.layout.qualified
+        or run.references.qualified
+        or rekeying.are_row_hashes(lost["id"])
+        or rekeying.are_row_hashes(keys[gained])
+    ):
+        return pl.DataFrame(schema={"key": pl.String, "successor": pl.String})
+    stored = reading.references(old, lost["node"].to_numpy())
+    renamed = rekeying.successors(stored, old.state.inputs, run.references.take(gained), run.inputs)
+    if len(renamed):
+        key, successor = renamed.sort("key").row(0)
+        say(
+            f"{len(renamed):,} references have a new id, as {key} is now {successor}. "
+            "Their entity ids and decisions follow them."
+        )
+    return renamed
+
+
+def _updated(run: Run, old: Dataset, stored: pl.DataFrame) -> Bools:
+    """Which of the run's references are stored with other values. The digests say which are worth reading."""
+    references, found = run.references, np.zeros(len(run.references), bool)
+    suspect = (stored["id"] == stored["stored_id"]).fill_null(False).to_numpy()
+    suspects = np.flatnonzero(suspect & ~layout.same_fields(stored["_digest"], references))
+    if len(suspects):
+        before = reading.references(old, stored["node"][suspects].to_numpy()).fields
+        new_source = [run.settings.source, old.state.settings.source] * (
+            run.settings.source != old.state.settings.source
+        )
+        found[suspects] = updates.differ(before, references.take(suspects).fields, len(suspects), but=new_source)
+    return found
+
+
+def _removed_again(run: Run, old: Dataset) -> int:
+    if not old.state.removed or run.previous is None:
+        return 0
+    gained = run.references.take(run.previous.is_null().arg_true().to_numpy())
+    return int(np.isin(rekeying.fingerprints(gained, run.inputs), old.state.removed).any(axis=0).sum())

@@ -1,3 +1,0 @@
-from graphres.stages.run import Run as Request
-
-__all__ = ["Request"]
