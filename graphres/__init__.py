@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from graphres.commands.match import match
     from graphres.commands.remove import remove
     from graphres.commands.resolve import resolve
-    from graphres.commands.review import review
+    from graphres.commands.review import review, review_answers
     from graphres.core.model import Version
     from graphres.core.protocol import Clue, Explainable, Proposal, Searchable, System, Task
     from graphres.core.settings import Settings
@@ -40,7 +40,7 @@ _HOMES = {
     "commands.match": ("match",),
     "commands.remove": ("remove",),
     "commands.resolve": ("resolve",),
-    "commands.review": ("review",),
+    "commands.review": ("review", "review_answers"),
     "core.model": ("Version",),
     "core.protocol": ("Clue", "Explainable", "Proposal", "Searchable", "System", "Task"),
     "core.settings": ("Settings",),
@@ -51,7 +51,8 @@ __all__ = [
     "CHEN", "Clue", "Explainable", "GraphresError", "InputError", "Proposal", "Resolution", "Searchable", "Settings",
     "System", "Task", "Version", "db",
     "add", "browse", "compare", "datasets", "different", "drop", "evaluate", "explain", "export", "export_cypher",
-    "export_state", "import_state", "match", "remove", "report", "resolve", "review", "same", "undo",
+    "export_state", "import_state", "match", "remove", "report", "resolve", "review", "review_answers", "same",
+    "undo",
 ]  # fmt: skip
 
 

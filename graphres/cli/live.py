@@ -1,6 +1,7 @@
 """The commands that edit or question a stored dataset."""
 
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -111,12 +112,19 @@ def undo(a: Key, b: Key, dataset: o.Dataset = None, uri: o.Uri = None) -> None:
 @app.command()
 def review(
     limit: Annotated[int | None, typer.Option(min=1, help="Stop after so many answers.")] = None,
+    answers: Annotated[Path | None, typer.Option(help="Take the answers from a file of `export --doubts`.")] = None,
     by: o.By = None,
     dataset: o.Dataset = None,
     uri: o.Uri = None,
 ) -> None:
     """Answer the pairs that would help most. Each answer is saved at once."""
-    terminal.line(f"{graphres.review(_ask, limit=limit, by=by, dataset=dataset, uri=uri):,} answers saved.")
+    if answers is None:
+        saved = graphres.review(_ask, limit=limit, by=by, dataset=dataset, uri=uri)
+    elif limit is not None:
+        raise graphres.InputError("--limit is for answers that you type. --answers takes all that the file has.")
+    else:
+        saved = graphres.review_answers(answers, by=by, dataset=dataset, uri=uri)
+    terminal.line(f"{saved:,} answers saved.")
 
 
 def _ask(doubt: "Doubt") -> "Answer":

@@ -23,6 +23,7 @@ def export(
     decisions: Annotated[bool, typer.Option("--decisions", help="Every decision, with who, when and why.")] = False,
     changes: Annotated[bool, typer.Option("--changes", help="The references that the last run moved.")] = False,
     since: Annotated[int | None, typer.Option(metavar="RUN", help="...or that the runs after this one did.")] = None,
+    doubts: Annotated[bool, typer.Option("--doubts", help="Pairs to answer, for `review --answers`.")] = False,
     cypher: Annotated[bool, typer.Option("--cypher", help="A script that links your own nodes by SAME_AS.")] = False,
     state: Annotated[bool, typer.Option("--state", help="The whole dataset, for `graphres import`.")] = False,
     newest: Annotated[str | None, typer.Option(metavar="COLUMN", help="Golden records prefer the latest here.")] = None,
@@ -33,7 +34,14 @@ def export(
     uri: o.Uri = None,
 ) -> None:
     """Write the stored result, or another view of it."""
-    views = {"entities": entities, "pairs": pairs, "retired": retired, "decisions": decisions, "changes": changes}
+    views = {
+        "entities": entities,
+        "pairs": pairs,
+        "retired": retired,
+        "decisions": decisions,
+        "changes": changes,
+        "doubts": doubts,
+    }
     if len(given := [f"--{name}" for name, on in (views | {"cypher": cypher, "state": state}).items() if on]) > 1:
         raise graphres.InputError(f"Give only one of {' and '.join(given)}.")
     if state:

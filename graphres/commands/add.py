@@ -25,7 +25,7 @@ from graphres.stages.editing import Editor
 from graphres.stages.given import Tables
 from graphres.stages.loading import Systems, as_list, read_systems, split_systems
 from graphres.store import dataset as datasets
-from graphres.store import index, reading
+from graphres.store import index, reading, writing
 
 #: An `add` is one transaction, which the server holds in memory.
 MOST = 100_000
@@ -213,6 +213,7 @@ def _read(editor: Editor, part: InputPart) -> References:
     if settings.block is not None and _lacks(part, settings.block):
         part = replace(part, table=part.table.with_columns(pl.lit(None, pl.String).alias(settings.block)))
     new = references_of([part], settings, qualified=layout.qualified)[0]
+    writing.check_ids(new.keys)
     return replace(new, fields=arrivals.respelled(new.fields, layout))
 
 

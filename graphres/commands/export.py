@@ -32,21 +32,26 @@ def export(
     retired: bool = False,
     decisions: bool = False,
     changes: bool = False,
+    doubts: bool = False,
     since: int | None = None,
     newest: str | None = None,
     prefer_sources: list[str] | None = None,
     dataset: str | None = None,
     uri: str | None = None,
 ) -> pl.DataFrame:
-    """The result as `resolve` gave it; or golden records, scored candidates, retired ids, decisions, or changes.
+    """The result as `resolve` gave it; or golden records, scored candidates, retired ids, decisions, changes or doubts.
 
     The changes are those of the last run, or of all runs after the one with the number `since`.
     """
     output = writers.destination(output, output_table)
-    if entities + pairs + retired + decisions + changes > 1:
-        raise InputError("Export one of --entities, --pairs, --retired, --decisions and --changes at a time.")
+    if entities + pairs + retired + decisions + changes + doubts > 1:
+        raise InputError("Export one of --entities, --pairs, --retired, --decisions, --changes and --doubts at a time.")
     if since is not None and not changes:
         raise InputError("--since goes with --changes.")
+    if doubts:
+        from graphres.commands.doubts import export_doubts
+
+        return export_doubts(output, dataset=dataset, uri=uri)
 
     def table(stored: Dataset) -> pl.DataFrame:
         check_outputs(output, inputs=_inputs(stored))

@@ -92,9 +92,11 @@ def resolve(
 def _through_neo4j(run: Run, name: str, uri: str | None, replace: bool, confirm: Callable[[str], None]) -> Changes:
     from graphres.stages import carrying_over, storing
     from graphres.store import dataset as datasets
+    from graphres.store import writing
     from graphres.store.queries import opened
 
     datasets.checked_name(name)
+    writing.check_ids(run.references.keys)
     with opened(uri) as server, datasets.locked(graph := dataclasses.replace(server, dataset=name)):
         old, before = datasets.stored(graph), None
         if old is not None:

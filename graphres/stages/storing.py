@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import polars as pl
@@ -35,23 +35,6 @@ from graphres.store.store import Store, StoredBatch
 
 #: A run that changes more references, or more properties, than this is written as a new generation.
 REVISED_REFERENCES, REVISED_PROPERTIES = 30_000, 1_000_000
-
-
-def Origin(inputs: Any, nodes: Any, command: str) -> str:
-    return command
-
-
-def stored_request(dataset: Dataset, propose: bool) -> Run:
-    return stored_run(dataset, reading.load(dataset), propose)
-
-
-@dataclass(frozen=True)
-class _Stored:
-    changes: Changes
-
-
-def store(graph: Graph, old: Dataset, run: Run, command: str) -> _Stored:
-    return _Stored(relearn(old))
 
 
 def write(
