@@ -47,6 +47,7 @@ _STARTS = {
 _SUFFIXES = {".ris": RIS, ".ciw": WEB_OF_SCIENCE, ".nbib": PUBMED, ".bib": BIBTEX, ".bibtex": BIBTEX}
 #: Exports may open with a few lines about their provider.
 _START_BYTES = 2000
+_PIECE = r'[\w:-]+|"[^"]*"|\{[^{}]*\}'
 _AFTER_TAG = "  - "
 _END = f"ER{_AFTER_TAG}"
 
@@ -211,12 +212,23 @@ def _bibtex_entries(text: str, origin: str) -> Iterator[tuple[str, dict[str, str
             raise InputError(f"{origin}, line {(block.start_line or 0) + 1:,}: this entry is not valid BibTeX.")
         if isinstance(entry, Entry):
             entries.append(entry)
+    strings = {string.key.lower(): string.value for string in parsed.strings}
+    for field in (field for entry in entries for field in entry.fields):
+        field.value = _concatenated(field.value, strings)
     numbered = [Entry(entry.entry_type, str(number), entry.fields) for number, entry in enumerate(entries)]
     library = bibtexparser.Library([*parsed.strings, *numbered])
     for step in default_parse_stack(allow_inplace_modification=True):
         library = step.transform(library)
     for given, entry in zip(entries, library.entries, strict=True):
         yield given.key, {field.key.lower(): str(field.value) for field in entry.fields}
+
+
+def _concatenated(value: str, strings: dict[str, str]) -> str:
+    """`{Night Studies}` for `night # " Studies"`, which bibtexparser leaves as it is."""
+    if "#" not in value or not re.fullmatch(rf"(?:{_PIECE})(?:\s*#\s*(?:{_PIECE}))+", value):
+        return value
+    pieces = (strings.get(piece.lower(), piece) for piece in re.findall(_PIECE, value))
+    return "{" + "".join(piece[1:-1] if piece.startswith(('"', "{")) else piece for piece in pieces) + "}"
 
 
 def _bibtex_name(name: str) -> str:

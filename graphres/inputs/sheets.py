@@ -53,7 +53,7 @@ def read_xls(content: Content, how: SourceSettings) -> pl.DataFrame:
     options = {"formatting_info": True, "ragged_rows": True, "on_demand": True, "logfile": io.StringIO()}
     try:
         book = xlrd.open_workbook(file_contents=content.data, **options)
-        formats = [getattr(book.format_map.get(style.format_key), "format_str", "") for style in book.xf_list]
+        formats = [getattr(book.format_map.get(style.format_key), "format_str", "") or "" for style in book.xf_list]
 
         def value_of(cell: Any) -> Any:
             if cell.ctype == xlrd.XL_CELL_DATE:

@@ -92,13 +92,13 @@ TI  - Herons
 FAU - Reed, Tom
 """,
     "a.bib": r"""% Encoding: UTF-8
-@string{ns = "Night Studies"}
+@string{night = "Night"}
 @Article{reed,
   Author = {N{\'u}\~{n}ez, In\'es and
             Reed, Tom and {Fen Survey Group} and others},
   title = {{Moths} \& lamps: 50% of a
            \emph{long} night},
-  journal = ns, year = 2021, pages = "1123--1129",
+  journal = night # " Studies", year = 2021, pages = "1123--1129",
   doi = {10.5555/ns\_21}, keywords = {moths, lamps},
 }
 @comment{nothing}
