@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from graphres.evaluation.comparison import METHOD, SIGNIFICANCE, Comparison, Entry
+from graphres.evaluation.comparison import SIGNIFICANCE, Comparison, Entry
 from graphres.evaluation.metrics import COUNT
 
 NAME_SETS = {"weps1": "pages", "weps2-tokens": "pages", "arnetminer": "papers", "han-dblp": "papers"}
-TABLE_SETS = ("cora", "febrl3", "historical-50k", "chicago-ece", "affiliations", "dblp-acm", "abt-buy")
 PEERS = {"splink": "Splink", "dedupe": "dedupe", "pyjedai": "pyJedAI", "goldenmatch": "GoldenMatch"}
+JOBS, LEARNED, PAPER = ("tables", "pages", "papers"), ("ExtendedERE", "WeightedERE"), "VCSs and fanouts"
+#: A smaller change in a score is not counted as one.
+NOISE = 0.005
 COUNTS = (5, 10, 20)
 MEASURES = {"purity": "Fp", "bcubed": "B³", "pairwise": "F1"}
 
@@ -38,30 +40,32 @@ PUBLISHED_MEANS = {
 #: As many names as that table has.
 NAMES = 12
 
-Results = dict[tuple[str, str], Any]
+#: By the name of a set, its figures from experiments_default.py.
+Sets = dict[str, dict[str, Any]]
 #: For one set, the comparison with each count of base systems.
 Runs = dict[int, Comparison]
 
 
-def page(results: Results) -> str:
-    chen = {name: {n: restored(results[name, "chen"][str(n)]) for n in COUNTS} for name in NAME_SETS}
+def page(results: dict[str, Any]) -> str:
+    chen = {name: {n: restored(results[name][str(n)]) for n in COUNTS} for name in NAME_SETS}
+    sets = results["default"]["sets"]
     parts = [
         "# Experiments",
-        """The experiments of Chen, Kalashnikov and Mehrotra (2009) on public labelled data, graphres beside other
-        tools, and a test of the default method. `python benchmarks/experiments.py --data DIR` writes this page; the
-        measures and the cross-validation are those of [`compare`](evaluation.md).""",
-        """**The papers' own data could not be had.** Their figures stand beside ours to compare the order of the
-        methods, not the level. Here weps1 (Artiles, Gonzalo and Sekine) and weps2-tokens (WePS-2) are web pages by
-        person name, and arnetminer (Tang's group) and han-dblp (Han and others) are papers by author name. graphres
-        was developed with all the sets on this page in view, so its own figures may be lower on new data.""",
+        "Does combining systems help, and does context? This page measures it on public labelled data.",
+        summary(sets, chen),
+        """`benchmarks/experiments.py` writes this page, and its `--help` gives the steps. [Benchmarks](benchmarks.md)
+        names each set's origin. Every figure of the default is from weights that never saw that set or another from
+        its origin. The design and its constants were chosen with all the sets in view, so expect less on new data.""",
+        *ablation(sets),
+        *labels(sets),
+        *confidence(results["default"]["confidence"]),
+        *peers(sets),
         *claims(chen),
         *methods_tables(chen),
         *names_table(chen),
         *contexts(chen),
         "## Stein and Meyer zu Eissen's Table 1",
         "It stands, with ours and the verdict on it, in [retrieval-models.md](retrieval-models.md).",
-        *peers(results),
-        *auto(results, chen),
     ]
     return "\n\n".join(part if part[0] in "#|-" else fill(part) for part in parts) + "\n"
 
@@ -70,8 +74,8 @@ def restored(saved: dict[str, Any]) -> Comparison:
     return Comparison(**saved | {"tried": [Entry(**entry) for entry in saved["tried"]]})
 
 
-def fill(text: str) -> str:
-    return textwrap.fill(" ".join(text.split()), 120, break_on_hyphens=False, break_long_words=False)
+def fill(text: str, width: int = 120) -> str:
+    return textwrap.fill(" ".join(text.split()), width, break_on_hyphens=False, break_long_words=False)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -126,6 +130,11 @@ CLAIMS = {
 }
 
 
+def verdict_on(claim: str, chen: dict[str, Runs]) -> str:
+    found = np.concatenate([CLAIMS[claim](runs) for runs in chen.values()])
+    return f"{found.sum()} of {len(found)}"
+
+
 def claims(chen: dict[str, Runs]) -> list[str]:
     rows = []
     for claim, test in CLAIMS.items():
@@ -135,6 +144,9 @@ def claims(chen: dict[str, Runs]) -> list[str]:
         rows.append([claim, *(f"{sum(x)} of {len(x)}" for x in found), "**does not hold**" if share < 0.5 else verdict])
     return [
         "## Which of Chen's claims hold",
+        """**The paper's own data could not be had.** Its figures stand beside ours to compare the order of the methods,
+        not the level. Here weps1 and weps2-tokens are web pages by person name, and arnetminer and han-dblp are papers
+        by author name. The measures and the cross-validation are those of [`compare`](evaluation.md).""",
         """Each claim is checked on B-cubed F with 5, 10 and 20 base systems, or on the two steps between them. It holds
         if it is true every time, mostly from three times in four, and in part from half. Significance is the paper's:
         a one-tailed paired t-test over names, at 0.05.""",
@@ -190,10 +202,9 @@ def names_table(chen: dict[str, Runs]) -> list[str]:
 
 
 def contexts(chen: dict[str, Runs]) -> list[str]:
-    learned = ("ExtendedERE", "WeightedERE")
     rows = [
         [entry.name, *(f"{f(runs[10], entry.name) - f(runs[10], method):+.3f}" for runs in chen.values())]
-        for method in learned
+        for method in LEARNED
         for entry in chen["weps1"][10].tried
         if entry.name.startswith(f"{method} without")
     ]
@@ -204,62 +215,118 @@ def contexts(chen: dict[str, Runs]) -> list[str]:
     ]
 
 
-def peers(results: Results) -> list[str]:
-    modes, rows, losses = ("no labels", "labels", "combined"), [], []
-    for name in TABLE_SETS:
-        scores = results[name, "peers"]
-        best = {tool: max((v for k, v in scores.items() if k.startswith(tool)), default=None) for tool in PEERS}
-        cells = [
-            "–" if top is None else figure(scores[tool]) + f" ({figure(top)})" * (figure(top) != figure(scores[tool]))
-            for tool, top in best.items()
-        ]
-        rows.append([name, *cells, *(figure(scores[mode]) for mode in modes)])
-        winner = max(PEERS, key=lambda tool: best[tool] or 0)
-        top = scores[max((k for k in scores if k not in modes), key=scores.__getitem__)]
-        behind = [f"{mode} by {figure(top - scores[mode])}" for mode in modes if round(top - scores[mode], 3) > 0]
-        losses += [f"- {name}, to {PEERS[winner]}: {', '.join(behind)}."] * bool(behind)
+def change(value: float) -> str:
+    return f"{value:+z.3f}".replace("0.", ".", 1)
+
+
+def of_job(sets: Sets, job: str) -> Sets:
+    return {name: one for name, one in sets.items() if one["job"] == job}
+
+
+def best_system(sets: Sets) -> str:
+    """Of one job: the system with the highest mean."""
+    systems = next(iter(sets.values()))["systems"]
+    return max(systems, key=lambda system: sum(one["systems"].get(system, 0) for one in sets.values()))
+
+
+def summary(sets: Sets, chen: dict[str, Runs]) -> str:
+    best = {job: best_system(of_job(sets, job)) for job in JOBS}
+    auto = np.array([one["auto"] for one in sets.values()])
+    single = np.array([one["systems"][best[one["job"]]] for one in sets.values()])
+    plain, local = (np.mean([one["without"][part] for one in sets.values()]) for part in ("context", PAPER))
+    gains, harm = auto - single, [after - before for one in sets.values() for before, after in _labelled(one)]
+    significant_ones = (verdict_on(f"{m} is significantly better than the best base system", chen) for m in LEARNED)
+    lines = [
+        f"""Over {len(sets)} sets without labels, the default scores {figure(auto.mean())} on the mean, and the best
+        single system of each job {figure(single.mean())}: {change(gains.mean())}. It is better by over {figure(NOISE)}
+        on {(gains > NOISE).sum()} sets and worse on {(gains < -NOISE).sum()}, from {change(gains.min())} to
+        {change(gains.max())}.""",
+        f"""Without context it scores {figure(plain)}, and without only the features from VCSs and fanouts
+        {figure(local)}.""",
+        f"""Labels change a score by {change(np.mean(harm))} on the mean. Of {len(harm)} runs with labels,
+        {sum(gain < -NOISE for gain in harm)} are worse than without by over {figure(NOISE)}.""",
+        """With labels, on names, ExtendedERE is significantly better than the best base system in {} runs, and
+        WeightedERE in {}.""".format(*significant_ones),
+    ]
+    return "\n".join(textwrap.indent(fill(line, 118), "  ").replace("  ", "- ", 1) for line in lines)
+
+
+def _labelled(one: dict[str, Any]) -> list[list[float]]:
+    return [one[mode] for mode in ("few", "labels") if mode in one]
+
+
+def ablation(sets: Sets) -> list[str]:
+    parts = [
+        "## The default beside its base systems",
+        """Without labels. Tables have pairwise F1 on their test entities, and names the mean B-cubed F. "No context"
+        is the meta-classifier fitted again on the systems' decisions and scores alone. "No VCS" lacks only the size of
+        the VCS, and the features from its numbers of clusters and from each system's fanouts. The best of each row is
+        bold.""",
+    ]
+    for job in JOBS:
+        own = of_job(sets, job)
+        systems = list(next(iter(own.values()))["systems"])
+        scores = {
+            name: [
+                *(one["systems"].get(s, 0) for s in systems),
+                one["without"]["context"],
+                one["without"][PAPER],
+                one["auto"],
+            ]
+            for name, one in own.items()
+        }
+        scores["**Mean**"] = np.mean(list(scores.values()), axis=0).tolist()
+        rows = [[name, *bold_best(values)] for name, values in scores.items()]
+        parts.append(table([job.title(), *(f"`{s}`" for s in systems), "No context", "No VCS", "Default"], rows))
+        if dropped := [system for system in systems if system in next(iter(own.values()))["without"]]:
+            means = (np.mean([one["without"][s] - one["auto"] for one in own.values()]) for s in dropped)
+            listed = ", ".join(f"{change(mean)} without `{s}`" for s, mean in zip(dropped, means, strict=True))
+            parts.append(f"Fitted again without one system's features, the mean changes by {listed}.")
+    return parts
+
+
+def labels(sets: Sets) -> list[str]:
+    def cell(one: dict[str, Any], mode: str) -> str:
+        return f"{figure(one[mode][1])} ({change(one[mode][1] - one[mode][0])})" if mode in one else "–"
+
     return [
-        "## Beside other tools",
-        """Pairwise F on the test entities of each table. Splink, dedupe and pyJedAI were configured for each set and
-        tuned on its training labels. In brackets is a tool's stricter or looser setting, where that did better on the
-        test entities. A dash is a set with no output from that tool. graphres is told only which sources have no
-        duplicates. It runs with no labels, with the training labels, and combining the other tools' clusters with
-        those labels and no fields.""",
-        table(["Set", *PEERS.values(), *(f"graphres, {mode}" for mode in modes)], rows),
-        *(["Where graphres loses to the best of them:", "\n".join(losses)] if losses else ["graphres loses on none."]),
+        "## What labels add",
+        """In brackets is the change from no labels, on the same references. A table's training labels are 30% of its
+        entities. A set of names has the labels of four folds of names, and is scored on the fifth. The 200 references
+        are whole entities from those labels.""",
+        table(
+            ["Set", "200 references", "All training labels"],
+            ([name, cell(one, "few"), cell(one, "labels")] for name, one in sets.items() if _labelled(one)),
+        ),
     ]
 
 
-def auto(results: Results, chen: dict[str, Runs]) -> list[str]:
-    runs = {}
-    for name in (*NAME_SETS, *TABLE_SETS):
-        runs |= {(name, f"Chen's {count}"): run for count, run in chen.get(name, {}).items()}
-        runs |= {(name, "other tools"): restored(results[name, "given"])} if name in TABLE_SETS else {}
-        runs[name, "built in"] = restored(results[name, "built_in"])
-    rows, tests = [], []
-    for (name, systems), run in runs.items():
-        ours = run["auto"]
-        others = [entry for entry in run.tried if entry.kind == METHOD and entry is not ours]
-        tests += [run.p_value(entry, ours) for entry in others]
-        best = max(others, key=run.f)
-        better = [f"{entry.name} (p = {figure(run.p_value(entry, ours))})" for entry in run.better_than("auto")]
-        figures = figure(run.f(run.best_system)), figure(run.f(ours)), f"{figure(run.f(best))} {best.name}"
-        rows.append([name, systems, *figures, ", ".join(better) or "none"])
-    worse, found = sum(row[-1] != "none" for row in rows), np.array(tests)
-    verdict = (
-        f"**auto is nowhere significantly worse than another method**, in {len(rows)} runs and {len(found)} tests."
-    )
-    if worse:
-        verdict = f"""**auto is significantly worse than another method in {worse} of {len(rows)} runs.** Of
-        {len(found)} tests, {(found < SIGNIFICANCE).sum()} have p under 0.05. With Bonferroni's correction for so many,
-        {(found < SIGNIFICANCE / len(found)).sum()} remain."""
+def confidence(bands: list[list[Any]]) -> list[str]:
+    rows = [[job, band, f"{share:.0%}", "–" if right is None else figure(right)] for job, band, share, right in bands]
     return [
-        "## Is auto ever worse?",
-        verdict,
-        """Three folds on all the labels. Names are split by name, scored by mean B-cubed F and tested over names.
-        Tables are split by entity, scored by pairwise F and tested over 21 groups of entities. To save time,
-        historical-50k is cut to a fifth of its entities and, for the built-in systems, arnetminer and han-dblp to a
-        third of their names. The default weights for namesakes were fitted on these four sets of names, which
-        flatters their built-in rows: [benchmarks.md](benchmarks.md#namesakes) leaves each set out in turn.""",
-        table(["Set", "Base systems", "BestBase", "auto", "Best other method", "Significantly better than auto"], rows),
+        "## Does the confidence hold?",
+        """Without labels, as means over sets. A reference is right if more than half of its entity is its true entity
+        or, alone, if it truly has no match. About .9 is from .85 to .95, and about .6 from .5 to .7. A set counts in
+        the last column if it has 20 references in the band.""",
+        table(["Job", "Confidence", "Share of references", "Right"], rows),
+    ]
+
+
+def peers(sets: Sets) -> list[str]:
+    rows = []
+    for name, one in sets.items():
+        if tools := one.get("tools"):
+            best = {tool: max((v for k, v in tools.items() if k.startswith(tool)), default=None) for tool in PEERS}
+            cells = [
+                "–" if top is None else figure(tools[tool]) + f" ({figure(top)})" * (figure(top) != figure(tools[tool]))
+                for tool, top in best.items()
+            ]
+            rows.append([name, *cells, figure(one["auto"]), figure(one["combined"])])
+    return [
+        "## Beside other tools",
+        """Pairwise F1 on the test entities of each table. Splink, dedupe and pyJedAI were configured for each set and
+        tuned on its training labels. In brackets is a tool's stricter or looser setting, where that did better on the
+        test entities. A dash is a set with no output from that tool. graphres runs with no labels, told only which
+        sources have no duplicates, and then combines the other tools' clusters with those labels and no fields.""",
+        table(["Set", *PEERS.values(), "graphres, no labels", "graphres, combining"], rows),
     ]

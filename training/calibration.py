@@ -35,16 +35,21 @@ class Judged:
     right: Bools
 
 
-def judged(dump: Dump, graph: ScoredGraph, clusters: Ints, source: str) -> Judged:
-    both, ours, theirs = overlaps(graph.entities(clusters), dump.truth)
-    right = np.where(ours == 1, theirs == 1, 2 * both > ours)
-    known = dump.tested.copy()
+def verdicts(dump: Dump, entities: Ints) -> tuple[Ints, Bools]:
+    """The tested references on which the truth speaks, and whether each is right."""
+    both, ours, theirs = overlaps(entities, dump.truth)
+    known = dump.tested
     if dump.metric == "across":  # the truth is silent on an entity within one source
-        entities = graph.entities(clusters)
-        known &= (ours == 1) | (overlaps(entities, dump.sources)[0] < ours)
-    rows = np.flatnonzero(known)
-    rows = rows[:: len(rows) // MOST + 1]
-    return Judged(dump.family, source, confidence.signs(graph, clusters)[graph.of[rows]], ours[rows] == 1, right[rows])
+        known = known & ((ours == 1) | (overlaps(entities, dump.sources)[0] < ours))
+    return np.flatnonzero(known), np.where(ours == 1, theirs == 1, 2 * both > ours)[known]
+
+
+def judged(dump: Dump, graph: ScoredGraph, clusters: Ints, source: str) -> Judged:
+    entities = graph.entities(clusters)
+    rows, right = verdicts(dump, entities)
+    some = slice(None, None, len(rows) // MOST + 1)
+    signs, alone = confidence.signs(graph, clusters)[graph.of], np.bincount(entities)[entities] == 1
+    return Judged(dump.family, source, signs[rows[some]], alone[rows[some]], right[some])
 
 
 def combined(dumps: list[Dump]) -> list[Judged]:
@@ -71,17 +76,20 @@ def fit(runs: list[Judged]) -> Plain:
     return weights
 
 
-def report(runs: list[Judged]) -> str:
-    """For each source and band, the mean over sets of the share that is right, by weights without the set's family."""
+def left_out(runs: list[Judged]) -> list[tuple[str, Floats, Bools]]:
+    """For each run, its source, its confidences by weights without its family, and its verdicts."""
     weights = {family: fit([run for run in runs if run.family != family]) for family in {run.family for run in runs}}
-    lines = []
-    for source in sorted({run.source for run in runs}):
-        own = [run for run in runs if run.source == source]
-        given = [sigmoid((r.signs * np.array(weights[r.family][source])[r.alone * 1]).sum(axis=1)) for r in own]
+    own = (np.array(weights[run.family][run.source])[run.alone * 1] for run in runs)
+    return [(run.source, sigmoid((run.signs * w).sum(axis=1)), run.right) for run, w in zip(runs, own, strict=True)]
+
+
+def bands(runs: list[tuple[str, Floats, Bools]]) -> list[tuple[str, str, float, float | None]]:
+    """For each kind of run and each band, the means over runs of the share of references in it, and of those right."""
+    rows = []
+    for kind in sorted({kind for kind, _, _ in runs}):
         for band, (low, high) in BANDS.items():
-            parts = [run.right[(low <= chance) & (chance < high)] for run, chance in zip(own, given, strict=True)]
-            share = np.mean([len(part) / len(run.right) for part, run in zip(parts, own, strict=True)])
-            right = [part.mean() for part in parts if len(part) >= FEWEST]
-            mean = f"{np.mean(right):.3f}" if right else "-"
-            lines.append(f"{source}: given {band}, {mean} right on {len(right)} runs; {share:.0%} of the references")
-    return "\n".join(lines)
+            inside = [((low <= given) & (given < high), right) for name, given, right in runs if name == kind]
+            shares = [right[within].mean() for within, right in inside if within.sum() >= FEWEST]
+            share = float(np.mean([within.mean() for within, _ in inside]))
+            rows.append((kind, band, share, float(np.mean(shares)) if shares else None))
+    return rows

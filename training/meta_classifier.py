@@ -163,7 +163,8 @@ def main() -> None:
         file = SHIPPED if family is None else args.weights / family / SHIPPED.name
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(json.dumps(weights, indent=1) + "\n", encoding="utf-8")
-    print(calibration.report(judged))
+    for source, band, share, right in calibration.bands(calibration.left_out(judged)):
+        print(f"{source}: {share:.0%} of the references are given {band}, and {right or 0:.3f} of those are right")
 
 
 if __name__ == "__main__":

@@ -33,7 +33,7 @@ FAULTS, MANY = {True: 3, False: 10}, 50
 #: it falls as the labelled entities with a match grow: on many, learners are better even where folds cannot show it.
 DOUBT_OF_META, DOUBT_OF_VOTE = 3.0, {20: 2.0, 50: 1.0, 100: -0.5, 200: -2.5}
 #: With learners the threshold is lower by this much in log odds, since the best cut for an F score is below one half.
-LEAN = 0.25
+LEAN = 0.4
 
 
 @dataclass(frozen=True)

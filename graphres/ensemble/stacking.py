@@ -30,7 +30,7 @@ TRIAL, MOST = 6_000, 30_000
 #: With fewer examples than this, a learned vote takes the trees' place.
 FEWEST_FOR_TREES = 200
 #: The prior keeps this weight until the lead is beyond doubt: two that are about as good are best averaged.
-HEDGE, BEYOND_DOUBT = 0.25, 5.0
+HEDGE, BEYOND_DOUBT = 0.2, 5.0
 
 
 @dataclass(frozen=True)
