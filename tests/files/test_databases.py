@@ -8,6 +8,7 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+import zipfile
 from contextlib import closing, nullcontext
 from pathlib import Path
 
@@ -16,6 +17,7 @@ import duckdb
 import polars as pl
 import pytest
 
+import graphres
 from graphres.core.errors import InputError
 from graphres.core.settings import Settings, SourceSettings
 from graphres.inputs import limits, writers
@@ -230,3 +232,22 @@ def test_what_is_no_database_is_said_to_be_none(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "adbc_driver_duckdb.dbapi", None)
     with pytest.raises(InputError, match=r"graphres\[duckdb\]"):
         writers.check_outputs(tmp_path / "new.duckdb")
+
+
+@pytest.mark.parametrize("database", ["postgresql"], indirect=True)
+def test_a_dataset_comes_from_a_database_and_goes_back_to_it(database, neo4j, tmp_path, monkeypatch):
+    database.run('CREATE TABLE leads AS SELECT id + 1 AS no, "Full Name", born, score FROM people WHERE id = 2')
+    monkeypatch.delenv("PGPASSWORD")
+    url, on = database.place.replace("ada@", f"ada:{PASSWORD}@"), {"dataset": "from-postgresql"}
+    graphres.resolve(url, table="people", sources={"postgres": {"id": "id"}}, output=url, quiet=True, **on)
+    with pytest.raises(InputError, match=f"loaded from {database.place}, table people"):
+        graphres.resolve(url, table="leads", quiet=True, **on)
+    graphres.add(url, sql='SELECT no AS id, "Full Name" FROM leads', quiet=True, **on)
+    graphres.export(url, output_table="everyone", **on)
+    heights = [read_table(url, SourceSettings(table=name)).height for name in ("graphres_result", "everyone")]
+    assert heights == [2, 3]
+    graphres.export_state(tmp_path / "state.zip", **on)
+    with zipfile.ZipFile(tmp_path / "state.zip") as state:
+        stored = b"".join(map(state.read, state.namelist()))
+    assert database.place.encode() in stored and PASSWORD[:16].encode() not in stored
+    graphres.drop(on["dataset"], yes=True)
