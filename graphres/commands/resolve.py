@@ -90,18 +90,21 @@ def resolve(
 
 
 def _through_neo4j(run: Run, name: str, uri: str | None, replace: bool, confirm: Callable[[str], None]) -> Changes:
-    from graphres.stages import carrying_over, storing
+    from graphres.stages import carrying_over, storing, unchanged
     from graphres.store import dataset as datasets
     from graphres.store import writing
     from graphres.store.queries import opened
 
     datasets.checked_name(name)
     writing.check_ids(run.references.keys)
+    run.fingerprint = unchanged.fingerprint(run)
     with opened(uri) as server, datasets.locked(graph := dataclasses.replace(server, dataset=name)):
         old, before = datasets.stored(graph), None
         if old is not None:
             if not replace:
                 _refuse_other_inputs(name, old.state.inputs, run.inputs)
+            if nothing := unchanged.read_result(run, old):
+                return nothing
             before = carrying_over.carry_over(run, old)
             carrying_over.ask_before_losses(run, old, before, confirm)
         run.propose()

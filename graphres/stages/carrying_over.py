@@ -47,6 +47,9 @@ def ask_before_losses(run: Run, old: Dataset, before: pl.DataFrame, confirm: Cal
         "give other values to {:,} references that `add` updated": before.filter("updated")["_added"].sum(),
         "bring back {:,} references that were removed": _removed_again(run, old),
         "discard {:,} decisions or other relationships on references that the input lacks": links,
+        "keep the decisions on {:,} ids that now plainly stand for other entities": _decided_strangers(
+            run, old, before
+        ),
     }
     losses = [loss.format(count) for loss, count in counts.items() if count]
     ask(old, losses + dropped_rules(old.state.settings, run.settings), confirm)
@@ -109,3 +112,17 @@ def _removed_again(run: Run, old: Dataset) -> int:
         return 0
     gained = run.references.take(run.previous.is_null().arg_true().to_numpy())
     return int(np.isin(rekeying.fingerprints(gained, run.inputs), old.state.removed).any(axis=0).sum())
+
+
+def _decided_strangers(run: Run, old: Dataset, before: pl.DataFrame) -> int:
+    """As where the ids are row numbers, and a row was inserted."""
+    if not run.decisions:
+        return 0
+    keys = run.references.keys
+    decided = keys[np.r_[run.decisions.left, run.decisions.right]]
+    suspects = before.filter("updated", pl.col("id").is_in(decided.implode()))
+    if suspects.is_empty():
+        return 0
+    stored = reading.references(old, suspects["node"].to_numpy())
+    given = run.references.take(keys.search_sorted(stored.keys).to_numpy())
+    return int(updates.other_entities(stored.fields, given.fields, len(stored), old.state).sum())

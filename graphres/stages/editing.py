@@ -166,6 +166,7 @@ class Editor:
         state = replace(
             state,
             run=self.run,
+            fingerprint=None,
             references=state.references + changes.added - changes.removed,
             entities=state.entities + changes.new - len(changes.retired),
         )

@@ -37,6 +37,8 @@ class Run:
     #: The paths, or the query, that the references came from, and how to find a query's nodes again.
     inputs: list[str] = field(default_factory=list)
     nodes: UserNodes | None = None
+    #: A hash of the input and the settings, by which a later run knows that it would repeat this one.
+    fingerprint: str | None = None
 
     #: From an earlier model: the parts that systems apply in place of fitting, and the model if all of it applies.
     learned: dict[str, Plain] = field(default_factory=dict)

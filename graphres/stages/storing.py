@@ -250,6 +250,7 @@ class _Writer:
             attributes=proposals.attributes,
             pretrained=run.pretrained is not None,
             nodes=run.nodes,
+            fingerprint=run.fingerprint,
             segments=segments,
             index_version="" if self.search is None else self.search.version,
         )

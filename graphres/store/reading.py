@@ -114,6 +114,18 @@ def memberships(graph: Graph, nodes: Ints) -> pl.DataFrame:
     return pl.DataFrame({"node": nodes}).join(found, on="node", how="left", maintain_order="left")
 
 
+def entities(graph: Graph, nodes: Ints, named: bool) -> pl.DataFrame:
+    """Each node's `entity` and `confidence`, and its entity's `name`, which is null unless `named`."""
+    schema = {column: MEMBERSHIP[column] for column in ("node", "entity", "confidence", "name")}
+
+    def read(chunk: slice) -> pl.DataFrame:
+        found = dict(graph.one("entities_read", nodes=nodes[chunk], named=named))
+        return pl.DataFrame(found if named else found | {"name": [None] * len(found["node"])}, schema)
+
+    found = pl.concat([pl.DataFrame(schema=schema), *threaded(read, chunks(len(nodes)))])
+    return pl.DataFrame({"node": nodes}).join(found, on="node", how="left", maintain_order="left").drop("node")
+
+
 def properties(graph: Graph, nodes: Ints, schema: pl.Schema) -> tuple[Ints, pl.DataFrame]:
     """The nodes in the order of their keys, and these properties of them. `id` must be one."""
 
@@ -144,9 +156,9 @@ def references(dataset: Dataset, nodes: Ints) -> References:
 
 
 def result(dataset: Dataset) -> tuple[References, pl.DataFrame]:
-    """All references, and the columns of MEMBERSHIP for each."""
+    """All references, and their `entities`."""
     nodes, found = _references(dataset, dataset.graph.nodes("references_all"))
-    return found, memberships(dataset.graph, nodes)
+    return found, entities(dataset.graph, nodes, named="traits" in dataset.state.layout.notes)
 
 
 def _references(dataset: Dataset, nodes: Ints) -> tuple[Ints, References]:

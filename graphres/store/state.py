@@ -58,6 +58,8 @@ class State:
     later_sources: dict[str, str | None] = field(default_factory=dict)
     #: Hashes of the references that `remove` has taken out since the input was last read.
     removed: list[int] = field(default_factory=list)
+    #: A hash of the input and settings that gave this very result. None after any edit.
+    fingerprint: str | None = None
     #: The run after which every change of a reference's entity is in the history. -1 is from the start.
     history_from: int = -1
     #: The files of the search index, and what made their keys. It lies beside the graph, which can rebuild it.

@@ -61,3 +61,4 @@ def now(name):
 def anew(monkeypatch):
     """Make every run write a new generation, as one on a large dataset does."""
     monkeypatch.setattr("graphres.stages.storing.REVISED_REFERENCES", -1)
+    monkeypatch.setattr("graphres.stages.unchanged.fingerprint", lambda run: None)

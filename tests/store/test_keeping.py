@@ -143,6 +143,13 @@ def test_strangers_with_the_same_ids_inherit_no_decision(name, file):
         graphres.resolve(others, dataset=name, replace=True)
 
 
+def test_renumbered_rows_take_no_decision_unasked(name, file):
+    graphres.resolve(file("crm.csv", CRM), dataset=name)
+    graphres.same("1", "2", dataset=name)
+    with pytest.raises(graphres.InputError, match="decisions on 2 ids that now plainly stand for other entities"):
+        graphres.resolve(file("crm.csv", SHOP), dataset=name)
+
+
 def test_the_old_file_undoes_nothing_unasked(name, file, row):
     crm = file("crm.csv", CRM)
     graphres.resolve(crm, dataset=name, must_match="email")

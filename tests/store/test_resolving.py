@@ -71,6 +71,25 @@ def test_unchanged_input_rewrites_nothing(stored, world, name, cypher):
     again = graphres.resolve(world.people, dataset=name)
     assert str(again.changes) == "nothing"
     assert cypher(ELEMENTS, name=name) == before
+    assert_frame_equal(again.table, stored.table)
+    assert "Deciding" not in again.seconds and graphres.export(dataset=name, changes=True).is_empty()
+
+
+def test_any_change_of_input_settings_or_decisions_is_run(world, name):
+    def is_run(ids=world.ids, systems=world.systems, **options):
+        return "Deciding" in graphres.resolve(ids, systems=systems, dataset=name, **options).seconds
+
+    graphres.resolve(world.ids, systems=world.systems, dataset=name)
+    graphres.same("r1", "r2", dataset=name)
+    assert is_run() and not is_run()
+    changes = {
+        "threshold": 0.6,
+        "ids": world.ids.reverse(),
+        "labels": world.ids[:1].with_columns(entity=1),
+        "systems": world.systems | {"tool-0": world.systems["tool-1"]},
+    }
+    for count in range(len(changes)):
+        assert is_run(**dict(list(changes.items())[: count + 1]))
 
 
 @pytest.mark.parametrize("large", [False, True])

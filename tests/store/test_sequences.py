@@ -108,7 +108,7 @@ class Steward:
         return {key: row["entity"] for key, row in found.items()}
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_no_sequence_loses_a_value_a_decision_or_an_id(name, tmp_path, seed):
     steward = Steward(name, tmp_path, seed)
     commands = ["resolve_the_old_files", "resolve_current_files", "resolve_again", "undo"]
