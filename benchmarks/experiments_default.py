@@ -52,7 +52,8 @@ def _systems(dump: Dump) -> dict[str, float]:
 def _resolved(dump: Dump, weights: Path, judged: list[tuple[str, Any, Any]]) -> Ints:
     """The entities of a run with the weights that never saw the set. Its confidences are added to `judged`."""
     os.environ[shipped.VARIABLE] = str(weights / dump.family)
-    outcome = methods.decide(dump.graph, methods.train(dump.graph, dump.labels, rules=dump.rules), dump.constraints)
+    model = methods.train(dump.graph, dump.labels, rules=dump.rules, sources=dump.sources)
+    outcome = methods.decide(dump.graph, model, dump.constraints)
     rows, right = calibration.verdicts(dump, outcome.entities)
     judged.append((dump.job, outcome.confidence[rows], right))
     return outcome.entities

@@ -23,6 +23,7 @@ from graphres.ensemble.meta_classifier import MetaClassifier
 from graphres.ensemble.overlaps import overlaps
 from graphres.ensemble.prior import Prior
 from graphres.ensemble.stacking import Member
+from graphres.learning.partial_labels import compared_apart
 
 #: Nothing is learned from fewer labelled entities with a labelled match, or labelled pairs, than this.
 FEWEST = 12
@@ -69,7 +70,12 @@ class Auto:
 
 
 def fit(
-    groups: Groups, labels: Labels, rules: Constraints, voters: Collection[str], whole: SystemOutputs | None
+    groups: Groups,
+    labels: Labels,
+    rules: Constraints,
+    voters: Collection[str],
+    whole: SystemOutputs | None,
+    sources: Ints | None,
 ) -> Auto:
     flawless = _flawless(groups, labels) if labels else np.zeros(0, bool)
     cleared = set(np.flatnonzero(flawless)) if _matched(labels) >= 2 else set()
@@ -80,9 +86,10 @@ def fit(
     model = Auto(prior.fit(groups, voters, whole), ignored=ignored)
     if not labels:
         return model
+    origins = compared_apart(labels, sources)
     if meta := model.meta_alone:
         edges = meta.edges(groups.candidates)
-        updated = updating.update(meta, edges, labels, rules) if _matched(labels) >= FEWEST else meta
+        updated = updating.update(meta, edges, labels, rules, origins) if _matched(labels) >= FEWEST else meta
         return replace(model, prior=Prior(updated), coverage=primary.coverage(edges.clusters, labels.entities))
     before = prior.entities(groups, model.prior, rules)
     faults, matched = _faults(before, labels), _matched(labels)
@@ -92,7 +99,7 @@ def fit(
         return replace(model, prior=prior.vote_among(groups, flawless))
     if faults < 2 or matched < FEWEST:
         return model
-    members = _learned(groups, labels, rules, model.prior, before)
+    members = _learned(groups, labels, rules, model.prior, before, origins)
     return replace(model, members=members, lean=LEAN * sum(member.weight for member in members))
 
 
@@ -116,8 +123,12 @@ def describe(model: Auto, systems: list[str]) -> str:
     return "averages " + "; ".join(f"{name} ({weight:.0%})" for name, weight in parts if weight > 0.005)
 
 
-def _learned(groups: Groups, labels: Labels, rules: Constraints, belief: Prior, before: Ints) -> tuple[Member, ...]:
+def _learned(
+    groups: Groups, labels: Labels, rules: Constraints, belief: Prior, before: Ints, origins: Ints
+) -> tuple[Member, ...]:
     known = examples(groups, groups.pairs, labels)
+    if len(groups) == len(origins):  # a group of several may have references of any origin
+        known = known.where(origins[groups.pairs.left[known.at]] != origins[groups.pairs.right[known.at]])
     if min(known.same.sum(), (~known.same).sum()) < stacking.FOLDS:
         return ()
     trial = stacking.Trial(Features(groups, prior.scorer(groups, belief)), known, units(groups, labels))

@@ -76,11 +76,13 @@ def train(
     rules: Constraints | None = None,
     voters: Collection[str] = (),
     whole: SystemOutputs | None = None,
+    sources: Ints | None = None,
     regressor: str = "svr",
     classifier: str = "logistic",
     without: str | None = None,
 ) -> Plain:
     """`voters` are the user's own systems. `whole` is the dataset of which the candidates are a sample.
+    `sources` numbers each reference's source.
 
     `regressor`, `classifier` and `without`, a context to leave out, are for the three ERE methods.
     """
@@ -92,7 +94,7 @@ def train(
         raise InputError(f"The method {method} learns from labels. Give --labels, or a --model.")
     systems, model = list(groups.candidates.systems), {}
     if method == AUTO or (not systems and method not in EXPERTS):
-        method, model = AUTO, auto.fit(groups, labels, rules or Constraints(), voters, whole).plain()
+        method, model = AUTO, auto.fit(groups, labels, rules or Constraints(), voters, whole, sources).plain()
     elif method in ere.METHODS:
         model = ere.fit(groups.without_near_misses, labels, method, regressor, classifier, without)
         model["without near misses"] = True

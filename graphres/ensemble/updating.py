@@ -10,8 +10,8 @@ from graphres.core.odds import sigmoid
 from graphres.core.references import Labels
 from graphres.ensemble import primary
 from graphres.ensemble.edges import SIDES, Edges
+from graphres.ensemble.groups import alike
 from graphres.ensemble.meta_classifier import MetaClassifier, Weights, by_owner
-from graphres.ensemble.overlaps import overlaps
 from graphres.learning import classifiers
 from graphres.learning.folds import deal, label_units, of_pairs
 from graphres.learning.partial_labels import WHOLE, LabelledPairs, labelled_pairs
@@ -23,14 +23,16 @@ MOST, FEWEST = 15_000, 5
 #: The precision of the prior that holds each learned weight at zero.
 RIDGE = 2.0
 #: The lead on held-out labels, in standard errors, at which the update is kept.
-LEAD = 1.5
+LEAD = 2.5
 #: Decisive differences forbid no merge once this many labelled matches, and this share of the pairs, have one.
 OVERRULED, OVERRULED_SHARE = 10, 0.2
 
 
-def update(meta: MetaClassifier, edges: Edges, labels: Labels, rules: Constraints) -> MetaClassifier:
+def update(meta: MetaClassifier, edges: Edges, labels: Labels, rules: Constraints, origins: Ints) -> MetaClassifier:
+    """`origins` is what `compared_apart` gives."""
     odds = meta.log_odds(edges)
-    known = labelled_pairs(labels, edges.left, edges.right, sigmoid(odds))
+    spoken_of = origins[edges.left] != origins[edges.right]
+    known = labelled_pairs(labels, edges.left, edges.right, sigmoid(odds), multiplicity=1.0 * spoken_of)
     if min(known.same.sum(), (~known.same).sum()) < FEWEST:
         return meta
     unit = label_units(labels, edges.graph.blocks)
@@ -45,10 +47,11 @@ def update(meta: MetaClassifier, edges: Edges, labels: Labels, rules: Constraint
     overruled = vetoed.sum() >= max(OVERRULED, OVERRULED_SHARE * len(vetoed))
     updated = replace(meta, learned=learned, vetoes=not overruled)
     before, after = (
-        _errors(primary.decide(model, edges, scores, rules, 0.5)[1], labels, known, unit)
+        _errors(primary.decide(model, edges, scores, rules, 0.5)[1], labels, known, unit, origins)
         for model, scores in ((meta, odds), (updated, held_out))
     )
-    return updated if standard_errors(before - after) > LEAD else meta
+    saved_references, saved_pairs = before - after
+    return updated if standard_errors(saved_references) > LEAD and saved_pairs.sum() > 0 else meta
 
 
 def _fit(
@@ -68,16 +71,24 @@ def _fit(
     return by_owner(names, whole), odds[at] + (x * np.array([*parts, whole], np.float32)[own_fold]).sum(axis=1)
 
 
-def _errors(entities: Ints, labels: Labels, known: LabelledPairs, unit: Ints) -> Floats:
-    """For each unit of the labels, how wrong its references' entities are.
+def _errors(entities: Ints, labels: Labels, known: LabelledPairs, unit: Ints, origins: Ints) -> Floats:
+    """(2, units): each unit's wrong pairs, first over the root of their entity's size and then as they are.
 
-    A reference's errors count by the root of its entity's size: between counting pairs and counting references.
+    The first is between counting pairs and counting references, so that no single large entity decides.
     """
     labelled = labels.entities >= 0
-    shared, found, due = overlaps(entities, labels.entities + 1)
-    others = np.bincount(entities, labelled)[entities] - shared
-    strangers = found - shared if known.coverage > WHOLE else others * known.non_match_weight
-    wrong = (due - shared + strangers) / np.sqrt(due + strangers)
-    errors = np.bincount(unit[labelled], wrong[labelled], unit.max() + 1).astype(np.float64)
-    np.add.at(errors, unit[labels.left], (entities[labels.left] == entities[labels.right]) != labels.same)
-    return errors
+
+    def mates(*columns: Ints) -> Ints:
+        """For each labelled reference, those of another origin that equal it in these columns."""
+        every, own = (alike(*columns, *more)[0] for more in ([], [origins]))
+        return (np.bincount(every)[every] - np.bincount(own)[own])[labelled]
+
+    shared, due = mates(entities, labels.entities), mates(labels.entities)
+    false = 1.0 * mates(entities) - shared
+    if known.coverage <= WHOLE:
+        false = (mates(entities, labelled) - shared) * known.non_match_weight
+    wrong, wrong_pairs = due - shared + false, (entities[labels.left] == entities[labels.right]) != labels.same
+    units = np.r_[unit[labelled], unit[labels.left]]
+    return np.array(
+        [np.bincount(units, np.r_[each, wrong_pairs]) for each in (wrong / np.sqrt(1 + due + false), wrong)]
+    )

@@ -14,7 +14,7 @@ import polars as pl
 
 from graphres.clustering.components import components
 from graphres.core import progress
-from graphres.core.arrays import Bools, Floats, Ints
+from graphres.core.arrays import Bools, Floats, Ints, numbered
 from graphres.core.errors import InputError
 from graphres.core.references import Labels
 from graphres.ensemble import methods
@@ -137,8 +137,16 @@ class _Outputs:
         part = np.flatnonzero(np.isin(self.pieces, self.pieces[held]))
         taught, tested = self.groups(sample), self.groups(part)
         known, rules = labels.take(sample), bench.task.rules.take(sample, bench.size)
+        sources = bench.task.references.sources
         train = partial(
-            methods.train, taught, known, rules=rules, voters=self.proposed.voters, whole=self.outputs, **plan.learners
+            methods.train,
+            taught,
+            known,
+            rules=rules,
+            voters=self.proposed.voters,
+            whole=self.outputs,
+            sources=None if sources is None else numbered(sources[sample]),
+            **plan.learners,
         )
         constraints, threshold = bench.rules.take(part, bench.size), bench.task.settings.threshold
         for trial in plan.trials(methods.applicable(taught.candidates, known)):

@@ -18,6 +18,8 @@ MOST = 60_000
 WHOLE = 0.97
 #: Pairs are put in this many strata by how likely a match they are believed to be.
 STRATA = 20
+#: Labels link sources if over this share of their entities of several references span sources.
+LINKED = 0.75
 EM_STEPS, MOST_NON_MATCH_WEIGHT = 200, 1000
 
 
@@ -77,6 +79,22 @@ def labelled_pairs(
     weight = np.r_[matches, others]
     rows = np.flatnonzero(weight)
     return LabelledPairs(rows % max(len(left), 1), rows < len(left), weight[rows], coverage, non_match_weight)
+
+
+def compared_apart(labels: Labels, sources: Ints | None) -> Ints:
+    """A number for each reference. The labels can be taken to speak of a pair only if its two numbers differ.
+
+    Labels whose entities span sources were made by linking the sources. Nobody may have looked for duplicates within
+    one, so two of its references with different labels are no example of a non-match.
+    """
+    known = np.flatnonzero(labels.entities >= 0)
+    if sources is not None:
+        entities = labels.entities[known]
+        both = np.unique(entities.astype(np.int64) << 32 | (sources[known] + 1))
+        several, spanning = np.bincount(entities) > 1, np.bincount(both >> 32) > 1
+        if spanning.sum() > LINKED * several.sum():
+            return sources
+    return np.arange(len(labels.entities))
 
 
 def find_codes(known: Ints, wanted: Ints) -> tuple[Ints, Bools]:

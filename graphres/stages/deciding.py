@@ -58,7 +58,8 @@ def train(store: Store, outputs: SystemOutputs, task: Task, voters: list[str]) -
             candidates = part.pull()
         rules = task.rules.take(sample, len(outputs))
         labels, method = task.labels.take(sample), task.settings.method
-        ensemble = methods.train(candidates, labels, method, rules=rules, voters=voters, whole=outputs)
+        sources = None if task.references.sources is None else numbered(task.references.sources[sample])
+        ensemble = methods.train(candidates, labels, method, rules=rules, voters=voters, whole=outputs, sources=sources)
         training.summary = methods.describe(ensemble)
     return ensemble
 

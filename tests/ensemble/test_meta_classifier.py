@@ -124,3 +124,16 @@ def test_labels_that_show_no_pattern_change_nothing():
     joined = np.random.default_rng(0).random(200) < 0.2
     truth = np.where(joined[truth], 2 * truth, np.arange(1200) // 3)
     assert (entities(graph, Labels(np.where(truth < 120, truth, -1))) == entities(graph)).all()
+
+
+def test_labels_that_only_link_sources_do_not_teach_that_one_source_has_no_duplicates():
+    """Most sure pairs lie within a source, where the labels give each reference an entity of its own."""
+    pairs = np.arange(1200) // 2
+    linked = pairs % 8 == 0
+    graph = graph_of({"main": pairs, "other": pairs}, {(at, at + 1): 0.999 for at in range(0, 1200, 2)})
+    labels = Labels(np.where(pairs < 200, np.where(linked, 2 * pairs, np.arange(1200)), -1))
+    found = {
+        told: methods.decide(graph, methods.train(graph, labels, sources=sources), Constraints()).entities
+        for told, sources in ((True, linked * (np.arange(1200) % 2)), (False, None))
+    }
+    assert (found[True] == first_of(pairs)).all() and (found[False] == np.arange(1200)).all()
