@@ -81,7 +81,7 @@ class ScoredGraph:
         size, constraints = len(self.sizes), self.constraints
         left, right = self.pairs.left[matches], self.pairs.right[matches]
         found = components(size, np.r_[left, constraints.left], np.r_[right, constraints.right])
-        clashing = _clashing(found, constraints)
+        clashing = clashing_nodes(found, constraints)
         if not clashing.any():
             return found
         cut = clashing[left]
@@ -128,9 +128,11 @@ def _held(constraints: Constraints, size: int) -> Ints:
     return held
 
 
-def _clashing(clusters: Ints, constraints: Constraints) -> Bools:
+def clashing_nodes(clusters: Ints, constraints: Constraints) -> Bools:
     """The nodes whose cluster holds two values of a tag."""
     holders, clashing = clusters[constraints.holders], np.zeros(len(clusters), bool)
+    if not len(holders):
+        return clashing
     first = first_of(holders.astype(np.int64) << 32 | constraints.tags)
     clashing[holders[constraints.values != constraints.values[first]]] = True
     return clashing[clusters]

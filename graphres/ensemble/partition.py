@@ -6,11 +6,12 @@ says nothing. Between two clusters it says that no system saw a likeness, and so
 
 import numpy as np
 
+from graphres.clustering.components import components
 from graphres.clustering.correlation import correlate
 from graphres.clustering.neighbours import mutual_knn
 from graphres.core.arrays import Bools, Floats, Ints, pair_codes, pair_ends
 from graphres.core.constraints import Constraints
-from graphres.ensemble.graph import ScoredGraph
+from graphres.ensemble.graph import ScoredGraph, clashing_nodes
 
 #: A reference that resembles many clusters draws only this many of them.
 NEIGHBOURS = 10
@@ -25,7 +26,7 @@ def partition(graph: ScoredGraph, chance: Floats, inside: Bools, vetoed: Bools, 
     """
     left, right, size = graph.pairs.left, graph.pairs.right, len(graph.sizes)
     rules = graph.known_only
-    pieces = correlate(size, left[inside], right[inside], chance[inside] - threshold, constraints=rules)
+    pieces = _split(size, left[inside], right[inside], chance[inside] - threshold, rules)
 
     between = np.flatnonzero(pieces[left] != pieces[right])
     drawn = between[chance[between] > threshold]
@@ -43,3 +44,13 @@ def partition(graph: ScoredGraph, chance: Floats, inside: Bools, vetoed: Bools, 
             pieces
         ]
     return graph.with_must_links(pieces)
+
+
+def _split(size: int, left: Ints, right: Ints, gain: Floats, rules: Constraints) -> Ints:
+    """Most clusters have no repelling candidate and break no rule, and stay whole without a search."""
+    whole = components(size, np.r_[left, rules.left], np.r_[right, rules.right])
+    doubtful = clashing_nodes(whole, rules) | (np.bincount(whole[left[gain <= 0]], minlength=size) > 0)[whole]
+    if not doubtful.any():
+        return whole
+    own = doubtful[left]
+    return np.where(doubtful, correlate(size, left[own], right[own], gain[own], constraints=rules), whole)
