@@ -1,7 +1,9 @@
 """What every method promises."""
 
+import json
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,7 +15,7 @@ from graphres.core.constraints import Constraints
 from graphres.core.errors import InputError
 from graphres.core.odds import sigmoid
 from graphres.core.references import Labels
-from graphres.ensemble import methods
+from graphres.ensemble import methods, versions
 from graphres.ensemble.groups import Groups
 from graphres.ensemble.pairs import BUDGET, pair_up
 
@@ -136,3 +138,11 @@ def test_near_misses_do_not_change_the_papers_methods(method):
     near = evidence_of(COLUMNS, {(at, at + 1): 0.1 for at in range(0, len(TRUTH) - 1, 2)})
     near = replace(near, calibrated=())
     assert (resolved(near, LABELS, method).entities == resolved(EVIDENCE, LABELS, method).entities).all()
+
+
+def test_a_format_1_model_that_lacks_a_part_is_named_as_damaged():
+    whole = json.loads((Path(__file__).parents[1] / "formats/1/systems-model.json").read_text())["ensemble"]
+    assert versions.carried_over(whole, None) == whole
+    for key in whole.keys() - {"trust"}:
+        with pytest.raises(InputError, match=f"lacks {key}"):
+            versions.carried_over({name: part for name, part in whole.items() if name != key}, None)
