@@ -1,20 +1,19 @@
 #!/usr/bin/env python3
 """Measure the retrieval models on labelled public data, and write the table of docs/retrieval-models.md.
 
-    retrieval_models.py [--data DIR] [--weights FOLDER]
+    PYTHONPATH=training python benchmarks/retrieval_models.py DATA
 
-Every figure uses default weights that never saw the set. They are fitted first, and kept in FOLDER if it is given.
+DATA has a folder for each set. The classifiers are fitted on the set's other folds of names: no default weights count.
 """
 
 import argparse
-import os
 import re
-import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from namesake_weights import CORPUS, DATA, SETS, fit_weights, labelled, lessons_of, load
+from namesake_weights import CORPUS, batches_of, load, reader_for
 
 import graphres
 from graphres.clustering.majorclust import densest_clustering
@@ -26,13 +25,12 @@ from graphres.evaluation.metrics import Scores
 from graphres.namesakes import stein
 from graphres.namesakes.choice import NUMBERED
 from graphres.namesakes.corpus import load_topics
-from graphres.namesakes.matcher import count_background
-from graphres.namesakes.merging import Classifiers
-from graphres.namesakes.reader import Described, Reader
-from graphres.namesakes.retrieval.background import Background
+from graphres.namesakes.learned import Learned
+from graphres.namesakes.reader import Described
 from graphres.namesakes.retrieval.cosines import overlap
-from graphres.namesakes.weights import default_weights, write_weights
+from graphres.namesakes.scorer import PairScorer
 
+SETS = ("weps1", "weps2-tokens")
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "retrieval-models.md"
 #: The rows of Table 1: the models, how they are combined, and the paper's figure.
 ROWS = [
@@ -62,14 +60,14 @@ def figure(value: float) -> str:
     return f"{value:.3f}".removeprefix("0")
 
 
-def combined(described: Described, judge: Classifiers, views: tuple[str, ...], how: str) -> Ints:
+def combined(described: Described, scorer: PairScorer, views: tuple[str, ...], how: str) -> Ints:
     """What `--method weighted-experts` or `expert-clusters` gives with these models."""
-    blocks, (left, right) = described.blocks, stein.strongest(described, judge, views)
+    blocks, (left, right) = described.blocks, stein.strongest(described, scorer, views)
     cosines = overlap(described.vectors, left, right).cosine
 
     def clustered(chosen: tuple[str, ...]) -> Ints:
         x = cosines[:, [described.vectors.views.index(view) for view in chosen]]
-        return densest_clustering(blocks, left, right, stein.probability(judge, chosen, x, left, right), 0.5)
+        return densest_clustering(blocks, left, right, stein.probability(scorer, chosen, x, left, right), 0.5)
 
     if how != "ensemble":
         return clustered(views)
@@ -78,22 +76,18 @@ def combined(described: Described, judge: Classifiers, views: tuple[str, ...], h
     return experts.decide(evidence, "expert-clusters", Constraints()).entities
 
 
-def table_one(folder: Path, corpus: Path) -> list[list[str]]:
+def table_one(data: Path, name: str) -> list[list[str]]:
     """For each row, pairwise F-alpha and B-cubed F, with classifiers fitted on the other folds of names."""
-    whole = labelled(*load(folder))
-    batches, references = whole.batches, whole.batches.references
-    background = Background.of(count_background(batches, "pages"), default_weights()["backgrounds"]["pages"])
-    batches.size = len(references)
-    (lesson,), (order,) = (
-        lessons_of(whole, Reader("pages", background, load_topics(str(corpus)))),
-        batches.cut(np.arange(len(references))),
-    )
+    whole = load(data, name)
+    references, reader = whole.batches.references, replace(reader_for(whole), corpus=load_topics(str(data / CORPUS)))
+    whole.batches.size = len(references)
+    (batch,), (order,) = batches_of(whole, reader), whole.batches.cut(np.arange(len(references)))
     sets = [tuple(NUMBERED.get(model, model) for model in models.split()) for models, _, _ in ROWS]
-    judge, cells = Classifiers(stein.train([lesson], list(dict.fromkeys(sets))), lesson.folds), []
+    learned = Learned(reader.profile, tuple(stein.fit([batch], list(dict.fromkeys(sets)))), default_share=0.0)
+    cells = []
     for views, (_, how, _) in zip(sets, ROWS, strict=True):
-        found = scores(
-            folder, references.keys[order], references.blocks[order], combined(lesson.described, judge, views, how)
-        )
+        clusters = combined(batch.described, PairScorer({}, learned, batch.folds), views, how)
+        found = scores(data / name, references.keys[order], references.blocks[order], clusters)
         cells.append([figure(found.pairwise.f_alpha), figure(found.bcubed.f)])
     return cells
 
@@ -105,22 +99,8 @@ def write_table(rows: list[list[str]]) -> None:
     PAGE.write_text(page, "utf-8")
 
 
-def measure(data: Path, kept: Path) -> None:
-    models = []
-    for pages, papers in zip(*SETS.values(), strict=True):
-        weights = kept / f"without-{pages}-{papers}.json.gz"
-        if not weights.exists():
-            write_weights(fit_weights(data, [pages, papers]), weights)
-        os.environ["GRAPHRES_WEIGHTS"] = str(weights)
-        models.append(table_one(data / pages, data / CORPUS))
-    write_table([[row[0].replace(" ", " + "), *row[1:], *a, *b] for row, a, b in zip(ROWS, *models, strict=True)])
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--data", type=Path, default=DATA)
-    parser.add_argument("--weights", type=Path)
-    args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        (args.weights or Path(scratch)).mkdir(parents=True, exist_ok=True)
-        measure(args.data, args.weights or Path(scratch))
+    parser.add_argument("data", type=Path)
+    tables = [table_one(parser.parse_args().data, name) for name in SETS]
+    write_table([[row[0].replace(" ", " + "), *row[1:], *a, *b] for row, a, b in zip(ROWS, *tables, strict=True)])

@@ -1,40 +1,47 @@
 #!/usr/bin/env python3
 """Fit the default weights for pages and papers on labelled public data.
 
-    namesake_weights.py [--data DIR] [--without SET ...] [--output FILE]
+    python training/namesake_weights.py DATA [--without SET ...] [--only PROFILE ...] [--output FOLDER]
 
-With --without, the weights see nothing of those sets; point GRAPHRES_WEIGHTS at the file to measure on them.
+DATA has a folder for each set, with references.* and truth.csv. With --without, the weights see nothing of those sets,
+nor of a name that one of them has; point GRAPHRES_WEIGHTS at the output folder to measure on them.
 Each set is also shown in other shapes, so that the weights fit names rarer and commoner than its own.
 """
 
 import argparse
+import re
+from collections.abc import Collection
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+import pseudo_names
+from selectolax.lexbor import LexborHTMLParser
 
-from graphres.core.arrays import Ints, Plain
+from graphres.core.arrays import Ints
 from graphres.core.references import Labels, References
 from graphres.core.settings import Settings
 from graphres.inputs.labels import read_labels
 from graphres.inputs.names import Name, parse_name
 from graphres.inputs.references import read_references
+from graphres.learning.folds import deal
 from graphres.namesakes import classifier, fitting, stein, training
-from graphres.namesakes.choice import choose
+from graphres.namesakes.choice import EXPERTS
 from graphres.namesakes.corpus import load_topics
+from graphres.namesakes.learned import SHIPPED, Classifiers, write_weights
 from graphres.namesakes.matcher import column_kinds, count_background
 from graphres.namesakes.reader import Batches, Reader
-from graphres.namesakes.retrieval.background import Background, combined
-from graphres.namesakes.weights import SHIPPED, write_weights
+from graphres.namesakes.retrieval.background import Background
+from graphres.namesakes.retrieval.common_terms import general_census
+from graphres.namesakes.training import TrainingBatch
 
-SETS = {"pages": ("weps1", "weps2-tokens"), "papers": ("arnetminer", "han-dblp")}
-CORPUS = "wikipedia-schools/articles.jsonl.gz"
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+CORPUS, PSEUDO_NAMES = "wikipedia-schools/articles.jsonl.gz", "pseudo-names"
+SETS = {"pages": ("weps1", "weps2-tokens", PSEUDO_NAMES), "papers": ("arnetminer", "han-dblp", "dblp-namedis")}
+PROFILES = ("pages", "pages with topics", "papers")
 SETTINGS = Settings(block="name")
-#: The terms of each bag in the shipped background, and those that it is taken to know of a strange dataset.
-MOST_TERMS, FEW_TERMS = 10_000, 700
 MOST_ROWS = 100_000
 
 
@@ -42,15 +49,31 @@ class Labelled(NamedTuple):
     batches: Batches
     labels: Labels
 
+    @property
+    def kind(self) -> str:
+        return "papers" if self.batches.references.documents is None else "pages"
 
-def load(folder: Path) -> tuple[References, Labels]:
-    references = read_references([next(folder.glob("references.*"))], SETTINGS)
-    return references, read_labels(folder / "truth.csv", references)
+
+@cache
+def load(data: Path, name: str) -> Labelled:
+    if name == PSEUDO_NAMES:
+        table = pseudo_names.pages(data / CORPUS)
+        source, truth = table.drop("entity"), table.select("id", "entity")
+    else:
+        source, truth = next((data / name).glob("references.*")), data / name / "truth.csv"
+    references = read_references([source], SETTINGS)
+    return labelled(references, read_labels(truth, references))
 
 
 def labelled(references: References, labels: Labels) -> Labelled:
     kind = "papers" if references.documents is None else "pages"
     return Labelled(Batches(references, kind, column_kinds(references, SETTINGS)), labels)
+
+
+def without_names(whole: Labelled, names: Collection[str]) -> Labelled:
+    """Two sets can have one name, and then the same papers."""
+    kept = np.flatnonzero(~whole.batches.names.is_in(names).to_numpy())
+    return labelled(whole.batches.references.take(kept), whole.labels.take(kept))
 
 
 def without_some_columns(references: References, blocks: Ints, random: np.random.Generator) -> References:
@@ -101,56 +124,73 @@ def pooled(whole: Labelled, random: np.random.Generator) -> Labelled:
     return labelled(without_some_columns(renamed, pools, random), whole.labels)
 
 
-def lessons_of(shape: Labelled, reader: Reader) -> list[training.TrainingBatch]:
-    batches, labels = shape
-    return fitting.lessons_of(batches, reader, labels, fitting.assign_folds(batches, labels, len(batches.blocks)))
+def as_bare_words(whole: Labelled) -> Labelled:
+    """Pages as a search index may keep them: one run of lower-case words, without markup, numbers or the name."""
+    references, texts = whole.batches.references, []
+    assert references.documents is not None
+    for name, page in zip(whole.batches.names, references.documents["html"], strict=True):
+        tree = LexborHTMLParser(page or "")
+        tree.strip_tags(["script", "style"])
+        words = re.findall(r"[^\W\d_]{3,}", tree.text(separator=" ").lower())
+        own = name.lower().split()
+        texts.append(" ".join(word for word in words if word not in own))
+    documents = references.documents.with_columns(html=pl.lit(None, pl.String), text=pl.Series(texts))
+    return labelled(replace(references, documents=documents), whole.labels)
 
 
-def other_lessons(whole: Labelled, reader: Reader) -> list[training.TrainingBatch]:
-    """The set in other shapes, and as a dataset of one name sees it: with a background that knows few of its terms."""
+def reader_for(whole: Labelled) -> Reader:
+    return Reader(whole.kind, Background(count_background(whole.batches, whole.kind), general_census(whole.kind)))
+
+
+def batches_of(shape: Labelled, reader: Reader) -> list[TrainingBatch]:
+    return fitting.training_batches(shape.batches, reader, shape.labels, deal(shape.batches.blocks, training.FOLDS))
+
+
+def other_shapes(whole: Labelled, reader: Reader) -> list[TrainingBatch]:
+    """The set in other shapes, and as a dataset of one name sees it: with no census of its own."""
     random = np.random.default_rng(0)
-    alone = replace(reader, background=Background((combined(reader.background.tables[1:], FEW_TERMS),)))
+    alone = replace(reader, background=Background(general=reader.background.general))
     shapes = [(split(whole, random), reader), (split(whole, random), alone), (whole, alone)]
     if reader.kind == "papers":
         shapes += [(pooled(whole, random), reader), (pooled(whole, random), alone)]
-    return [lesson for shape, shown in shapes for lesson in lessons_of(shape, shown)]
+    elif whole.batches.references.documents["html"].count():
+        bare = as_bare_words(whole)
+        shapes.append((bare, replace(reader, background=reader_for(bare).background)))
+    return [batch for shape, shown in shapes for batch in batches_of(shape, shown)]
 
 
-def classifiers(sets: list[Labelled], readers: list[Reader]) -> Plain:
+def fit_profile(data: Path, profile: str, without: Collection[str] = ()) -> Classifiers:
     """One classifier for each stage, and the paper's for its usual retrieval models and for each alone."""
-    plain = [lesson for whole, reader in zip(sets, readers, strict=True) for lesson in lessons_of(whole, reader)]
-    others = [lesson for whole, reader in zip(sets, readers, strict=True) for lesson in other_lessons(whole, reader)]
-    _, examples = training.teach(plain + others, MOST_ROWS)
-    fitted = {stage: classifier.fit(rows) for stage, rows in examples.items()}
-    views = tuple(readers[0].views)
-    chosen = [choose(SETTINGS, readers[0].kind, views).experts, *((view,) for view in views)]
-    for stage, folds in stein.train(plain, chosen).items():
-        fitted[stage] = folds[0] | {key: np.mean([fold[key] for fold in folds], axis=0) for key in ("bias", "weights")}
-    return fitted
+    kind = profile.split()[0]
+    corpus = load_topics(str(data / CORPUS)) if profile != kind else None
+    unseen = {name for left_out in without if left_out in SETS[kind] for name in load(data, left_out).batches.names}
+    as_given, others = [], []
+    for name in SETS[kind]:
+        if name not in without:
+            whole = without_names(load(data, name), unseen)
+            reader = replace(reader_for(whole), corpus=corpus)
+            as_given += batches_of(whole, reader)
+            others += other_shapes(whole, reader)
+    _, examples = training.collect(as_given + others, MOST_ROWS)
+    views = as_given[0].described.vectors.views
+    sets = [tuple(view for view in EXPERTS[kind] if view in views), *((view,) for view in views)]
+    return {stage: classifier.fit(rows) for stage, rows in examples.items()} | stein.fit_sets(
+        stein.examples(as_given), sets
+    )
 
 
-def fit_weights(data: Path, without: list[str]) -> Plain:
-    weights: Plain = {"backgrounds": {}, "classifiers": {}}
-    for kind, names in SETS.items():
-        sets = [labelled(*load(data / name)) for name in names if name not in without]
-        if not sets:
-            continue
-        tables = tuple(count_background(each.batches, kind) for each in sets)
-        weights["backgrounds"][kind] = combined(tables, MOST_TERMS)
-        readers = [Reader(kind, Background.of(table, weights["backgrounds"][kind])) for table in tables]
-        weights["classifiers"][kind] = classifiers(sets, readers)
-        if kind == "pages":
-            corpus = load_topics(str(data / CORPUS))
-            weights["classifiers"]["pages with topics"] = classifiers(
-                sets, [replace(r, corpus=corpus) for r in readers]
-            )
-    return weights
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--without", nargs="*", default=[], choices=[name for names in SETS.values() for name in names])
+    parser.add_argument("--only", nargs="*", default=PROFILES, choices=PROFILES)
+    parser.add_argument("--output", type=Path, default=SHIPPED.parent)
+    args = parser.parse_args()
+    args.output.mkdir(parents=True, exist_ok=True)
+    write_weights(
+        {profile: fit_profile(args.data, profile, args.without) for profile in args.only}, args.output / SHIPPED.name
+    )
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--data", type=Path, default=DATA)
-    parser.add_argument("--without", nargs="*", default=[], choices=[name for names in SETS.values() for name in names])
-    parser.add_argument("--output", type=Path, default=SHIPPED)
-    args = parser.parse_args()
-    write_weights(fit_weights(args.data, args.without), args.output)
+    main()

@@ -9,7 +9,9 @@ from graphres.ensemble.experts import ALONE, CLASSIFIER
 from graphres.namesakes.retrieval import topics
 
 #: The system that fuses all retrieval models, and the score of its first classifier.
-FUSED, PAIRS = "namesakes", "namesake-pairs"
+FUSED, FIRST_PASS = "namesakes", "namesake-pairs"
+#: The score that is 0 for a pair that cannot be one person, and otherwise 1.
+DIFFERENCES = "differences"
 #: The paper's names for the retrieval models of pages.
 NUMBERED = {
     "R1": "page",
@@ -20,7 +22,7 @@ NUMBERED = {
     "R6": "concepts",
     "R7": "phrases",
 }
-_EXPERTS = {"pages": tuple(NUMBERED.values()), "papers": ("coauthor-initials", "words", "venue-words", "affiliation")}
+EXPERTS = {"pages": tuple(NUMBERED.values()), "papers": ("coauthor-initials", "words", "venue-words", "affiliation")}
 
 #: Chen, Kalashnikov and Mehrotra's sets of 5, 10 and 20 are the first so many. A number is a threshold in per cent.
 _ORDER = {
@@ -31,6 +33,11 @@ _ORDER = {
     "connections-0 connections-100 rich-features node-thresholds",
 }
 CHEN = {kind: tuple(names.split()) for kind, names in _ORDER.items()}
+#: Those that run beside the fused system when none is named.
+DEFAULT = {
+    "pages": ("tfidf-10", "connections-0", "relational", "rich-features"),
+    "papers": ("relations-15", "connections-100", "relational", "rich-features"),
+}
 
 
 @dataclass(frozen=True)
@@ -44,10 +51,10 @@ class Choice:
 
 
 def choose(settings: Settings, kind: str, views: tuple[str, ...]) -> Choice:
-    usual = tuple(view for view in _EXPERTS[kind] if view in views)
+    usual = tuple(view for view in EXPERTS[kind] if view in views)
     asked = settings.method in ("weighted-experts", "expert-clusters")
     if settings.base_systems is None:
-        return Choice(True, usual, (*CHEN[kind][:10], "node-thresholds"), asked)
+        return Choice(True, usual if asked else (), DEFAULT[kind], asked)
     names = tuple(dict.fromkeys(NUMBERED.get(name.upper(), name.removeprefix(ALONE)) for name in settings.base_systems))
     families = {_family(name) for name in CHEN[kind]}
     chen = tuple(name for name in names if _family(name) in families)

@@ -1,12 +1,16 @@
-"""Boosted trees and a logistic regression, averaged in their log odds. Each errs on other names than the other."""
+"""A classifier of pairs: boosted trees and a logistic regression, averaged in their log odds.
 
-from typing import NamedTuple
+Each errs on other names than the other.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from graphres.core.arrays import Floats, Ints, Plain
+from graphres.core.arrays import Bools, Floats, Ints, Plain
 from graphres.learning import classifiers
 
+#: Small trees on few features each, since a set has few names, and those to come are unlike them.
 TREES = {
     "max_iter": 100,
     "learning_rate": 0.09,
@@ -16,44 +20,59 @@ TREES = {
     "max_bins": 63,
     "l2_regularization": 10.0,
 }
-#: The first features are the views' cosines, where a missing value says something of its own.
-FLAGGED = 13
+LOGISTIC = {"C": 0.01, "tol": 1e-3}
 
 
-class TrainingPairs(NamedTuple):
+@dataclass(frozen=True)
+class Examples:
+    #: The features' names, and a row of them for each example.
+    names: tuple[str, ...]
     x: Floats
-    same: Ints
+    same: Bools
     weight: Floats
     #: (rows, 2): the folds of both ends.
     folds: Ints
 
-    def without(self, fold: int) -> "TrainingPairs":
-        seen = (self.folds != fold).all(axis=1)
-        return TrainingPairs(*(array[seen] for array in self))
+    def where(self, rows: Bools | Ints) -> "Examples":
+        return Examples(self.names, self.x[rows], self.same[rows], self.weight[rows], self.folds[rows])
+
+    def without(self, fold: int) -> "Examples":
+        return self.where((self.folds != fold).all(axis=1))
+
+    @classmethod
+    def joined(cls, parts: list["Examples"]) -> "Examples":
+        arrays = (np.concatenate([getattr(part, name) for part in parts]) for name in ("x", "same", "weight", "folds"))
+        return cls(parts[0].names, *arrays)
 
 
-def fit(examples: TrainingPairs) -> Plain:
-    return fit_linear(examples) | {
-        "trees": classifiers.fit_trees(examples.x, examples.same, _weights(examples), **TREES)
-    }
+@dataclass(frozen=True)
+class Classifier:
+    #: Estimators of `graphres.learning.classifiers`.
+    linear: Plain
+    trees: Plain | None = None
+    #: The first so many features are cosines, and the regression reads them `straightened`. With 0 it reads raw ones.
+    cosines: int = 0
+
+    def log_odds(self, x: Floats) -> Floats:
+        linear = classifiers.log_odds(self.linear, straightened(x, self.cosines) if self.cosines else x)
+        return linear if self.trees is None else (linear + classifiers.log_odds(self.trees, x)) / 2
 
 
-def fit_linear(examples: TrainingPairs) -> Plain:
-    x = _straightened(examples.x)
-    return {"kind": "blend", "linear": classifiers.fit_logistic(x, examples.same, _weights(examples), C=0.01, tol=1e-3)}
+def fit(examples: Examples) -> Classifier:
+    trees = classifiers.fit_trees(examples.x, examples.same.astype(np.int8), _weights(examples), **TREES)
+    return replace(fit_linear(examples), trees=trees)
 
 
-def log_odds(model: Plain, x: Floats) -> Floats:
-    if model["kind"] != "blend":
-        return classifiers.log_odds(model, x)
-    linear = classifiers.log_odds(model["linear"], _straightened(x))
-    return (linear + classifiers.log_odds(model["trees"], x)) / 2 if "trees" in model else linear
+def fit_linear(examples: Examples) -> Classifier:
+    cosines = sum(name.startswith("cosine: ") for name in examples.names)
+    x, same = straightened(examples.x, cosines), examples.same.astype(np.int8)
+    return Classifier(classifiers.fit_logistic(x, same, _weights(examples), **LOGISTIC), cosines=cosines)
 
 
-def _weights(examples: TrainingPairs) -> Floats:
+def straightened(x: Floats, cosines: int) -> Floats:
+    """Roots of shares and logarithms of counts, which are nearer to linear in the log odds, and the missing views."""
+    return np.hstack([np.sqrt(x.clip(0, 1)) + np.log(x.clip(1)), np.isnan(x[:, :cosines])])
+
+
+def _weights(examples: Examples) -> Floats:
     return examples.weight * len(examples.weight) / max(examples.weight.sum(), 1e-9)
-
-
-def _straightened(x: Floats) -> Floats:
-    """Roots of shares and logarithms of counts, which are nearer to linear in the log odds."""
-    return np.hstack([np.sqrt(x.clip(0, 1)) + np.log(x.clip(1)), np.isnan(x[:, :FLAGGED])])

@@ -4,10 +4,11 @@ import numpy as np
 
 from graphres.core.protocol import Clue
 from graphres.namesakes.choice import NUMBERED
-from graphres.namesakes.levels import Level
+from graphres.namesakes.learned import PAIRS
+from graphres.namesakes.levels import Level, matrix
 from graphres.namesakes.retrieval.batch import Batch, Reading
 from graphres.namesakes.retrieval.cosines import overlap
-from graphres.namesakes.solving import Job
+from graphres.namesakes.solving import BatchTask
 
 #: The kinds of column that are shown beside a view of papers.
 _COLUMNS = {
@@ -22,13 +23,13 @@ _COLUMNS = {
 }
 
 
-def clues(job: Job, left: int, right: int) -> list[Clue]:
+def clues(task: BatchTask, left: int, right: int) -> list[Clue]:
     """A view's weight is what the pair classifier's log odds lose if the two share nothing in that view.
 
     The pair's neighbourhood stays as it is, so the weights do not add up to the whole.
     """
-    reading = job.reader.read(job.batch)
-    described = job.reader.describe(job.batch, reading)
+    reading = task.reader.read(task.batch)
+    described = task.reader.describe(task.batch, reading)
     level, views = Level(described), described.vectors.views
     rows = len(views) + 1
     ends = np.full(rows, min(left, right)), np.full(rows, max(left, right))
@@ -36,14 +37,14 @@ def clues(job: Job, left: int, right: int) -> list[Clue]:
     cosines = shared.cosine[0].copy()
     for part in shared:
         part *= 1 - np.eye(rows, len(views), dtype=np.float32)
-    folds = np.full(rows, job.judge.folds[[left, right]].max())
-    odds = job.judge.log_odds("pairs", level.features_from(*ends, shared), folds)
+    folds = np.full(rows, task.scorer.folds[[left, right]].max())
+    odds = task.scorer.log_odds(PAIRS, matrix(level.features(*ends, shared)), folds)
     numbers = {view: f" ({number})" for number, view in NUMBERED.items()}
     found = [
         Clue(
             view + numbers.get(view, ""),
-            _shown(job.batch, reading, view, int(left)),
-            _shown(job.batch, reading, view, int(right)),
+            _shown(task.batch, reading, view, int(left)),
+            _shown(task.batch, reading, view, int(right)),
             verdict="missing" if np.isnan(cosine) else f"cosine {cosine:.2f}" if cosine else "nothing shared",
             weight=float(odds[-1] - odds[place]) if cosine > 0 else None,
         )

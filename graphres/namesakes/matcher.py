@@ -1,12 +1,14 @@
 """The base systems for pages and papers, behind one object. Blocks stream through the workers a batch at a time."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 import polars as pl
 
-from graphres.core.arrays import Ints, Plain, pair_codes, places, text_hashes
+from graphres.core import shipped
+from graphres.core.arrays import Ints, pair_codes, places, text_hashes
 from graphres.core.errors import InputError
+from graphres.core.model import Version
 from graphres.core.progress import say, stage
 from graphres.core.protocol import Clue, Proposal, Task
 from graphres.core.references import References
@@ -19,11 +21,12 @@ from graphres.namesakes import fitting, stein
 from graphres.namesakes.choice import FUSED, choose
 from graphres.namesakes.clues import clues
 from graphres.namesakes.corpus import load_topics
-from graphres.namesakes.merging import Classifiers
+from graphres.namesakes.learned import SHIPPED, Learned, Statistics, default_weights
 from graphres.namesakes.reader import Batches, Reader
-from graphres.namesakes.retrieval.background import Background, table_of
-from graphres.namesakes.solving import Job, solve
-from graphres.namesakes.weights import default_weights
+from graphres.namesakes.retrieval.background import Background, Census
+from graphres.namesakes.retrieval.common_terms import general_census
+from graphres.namesakes.scorer import PairScorer
+from graphres.namesakes.solving import BatchTask, solve
 
 #: The background is counted on this many references, and keeps this many terms of each bag.
 CENSUS = {"pages": 2000, "papers": 40_000}
@@ -35,12 +38,19 @@ KEPT, FEWEST_KEPT, MOST_KEPT = 200_000, 3, 6
 class Namesakes:
     name = "namesakes"
 
+    @property
+    def version(self) -> Version:
+        """The lists of common words and names count as the tokeniser."""
+        return Version(shipped.fingerprint(shipped.path(SHIPPED)), features=1, tokeniser=1)
+
     def propose(self, task: Task) -> Proposal:
         run = _Run(task)
         cuts = list(run.batches.cut(np.arange(len(task.references))))
         parts, unreadable = [], []
-        with stage(f"comparing {run.reader.kind}", len(task.references)) as progress:
-            for cut, solved in zip(cuts, spread(solve, map(run.job, cuts), holds_gil=run.batches.large), strict=True):
+        with stage(f"Comparing {run.reader.kind}", len(task.references)) as progress:
+            for cut, solved in zip(
+                cuts, spread(solve, map(run.batch_task, cuts), holds_gil=run.batches.large), strict=True
+            ):
                 parts.append(solved.proposal)
                 unreadable += cut[solved.unreadable].tolist()
                 progress.advance(len(cut))
@@ -51,7 +61,9 @@ class Namesakes:
         # The kinds may be saved as settings, which can only name the input's own columns.
         kinds = {c: kind for c, kind in run.batches.columns.items() if not (task.settings.mentions and c == MENTION)}
         calibrated = tuple(name for name in (FUSED, CLASSIFIER) if name in whole.scores)[:1]
-        return replace(whole, calibrated=calibrated, learned=run.learned, statistics=run.statistics, kinds=kinds)
+        return replace(
+            whole, calibrated=calibrated, learned=asdict(run.learned), statistics=asdict(run.statistics), kinds=kinds
+        )
 
     def search_keys(self, task: Task) -> tuple[Ints, Ints]:
         references = task.references
@@ -64,7 +76,7 @@ class Namesakes:
         pair = np.array([task.left[0], task.right[0]])
         positions = np.flatnonzero(np.isin(run.batches.blocks, run.batches.blocks[pair]))
         cut = np.concatenate(list(run.batches.cut(positions)))
-        return clues(run.job(cut), *places(cut, len(task.references))[pair])
+        return clues(run.batch_task(cut), *places(cut, len(task.references))[pair])
 
 
 def column_kinds(references: References, settings: Settings) -> dict[str, str]:
@@ -75,54 +87,54 @@ def column_kinds(references: References, settings: Settings) -> dict[str, str]:
     return paper_kinds(fields, authors, settings.columns) | ({MENTION: "name"} if settings.mentions else {})
 
 
-def count_background(batches: Batches, kind: str) -> Plain:
+def count_background(batches: Batches, kind: str) -> Census:
     sample = batches.sample(CENSUS[kind])
     parts = spread(Reader(kind).census, map(batches.batch, batches.cut(sample)), holds_gil=batches.large)
-    return table_of(parts, batches.blocks[sample], MOST_TERMS)
+    return Census.of(parts, batches.blocks[sample], MOST_TERMS)
 
 
 class _Run:
     """All that is settled before the batches are solved: columns, background, choice of systems and classifiers."""
 
     def __init__(self, task: Task) -> None:
-        references, settings, known = task.references, task.settings, task.statistics or {}
+        references, settings = task.references, task.settings
         kind = "papers" if references.documents is None else "pages"
-        self.task = task
-        columns = known["columns"] if known else column_kinds(references, settings)
-        self.batches = Batches(references, kind, {c: k for c, k in columns.items() if c in references.fields.columns})
+        known = Statistics.from_plain(task.statistics) if task.statistics else None
+        columns = known.columns if known else column_kinds(references, settings)
+        present = {column: held for column, held in columns.items() if column in references.fields.columns}
+        self.task, self.batches = task, Batches(references, kind, present, settings.encoding)
         if settings.topics and kind == "papers":
             say("--topics is for pages, and is not used on papers.")
-        corpus = load_topics(settings.topics) if settings.topics and kind == "pages" else None
-        profile = kind + " with topics" * (corpus is not None)
-        if task.learned and task.learned["profile"] != profile:
-            raise InputError(f"The model was trained on {task.learned['profile']}, and these are {profile}.")
-
-        background = known["background"] if known else count_background(self.batches, kind)
-        self.reader = Reader(kind, Background.of(background, default_weights()["backgrounds"][kind]), corpus)
+        corpus = load_topics(settings.topics, settings.encoding) if settings.topics and kind == "pages" else None
+        self.statistics = known or Statistics(columns, count_background(self.batches, kind))
+        self.reader = Reader(kind, Background(self.statistics.census, general_census(kind)), corpus)
         self.choice = choose(settings, kind, tuple(self.reader.views))
-        sets = stein.view_sets(self.choice)
-        self.prior = stein.with_prior(default_weights()["classifiers"][profile], sets)
-        if task.learned:
-            self.learned, taught = task.learned, known.get("taught", {})
-        else:
-            learned, taught = fitting.school(
-                self.batches, self.reader, task.labels, self.prior, sets, self.choice.fused
-            )
-            self.learned = learned | {"profile": profile}
-        self.folds = fitting.folds_of(self.batches, taught)
-        self.statistics = {"columns": columns, "background": background, "taught": taught}
+        self.default = stein.with_sets(default_weights(self.reader.profile), stein.view_sets(self.choice))
+        hashes = text_hashes(references.keys)
+        self.learned = Learned.from_plain(task.learned) if task.learned else self._fit(hashes)
+        if self.learned.profile != self.reader.profile:
+            raise InputError(f"The model was trained on {self.learned.profile}, and these are {self.reader.profile}.")
+        self.folds = self.statistics.folds_of(hashes)
 
-    def job(self, cut: Ints) -> Job:
+    def _fit(self, hashes: Ints) -> Learned:
+        labels = self.task.labels
+        folds = fitting.assign_folds(self.batches.blocks, labels, fitting.MOST_REFERENCES[self.reader.kind])
+        seen = np.flatnonzero(folds >= 0)
+        seen = seen[np.argsort(hashes[seen])]
+        self.statistics = replace(self.statistics, hashes=hashes[seen], folds=folds[seen].astype(np.int8))
+        return fitting.fit(self.batches, self.reader, labels, folds, self.choice, self.default)
+
+    def batch_task(self, cut: Ints) -> BatchTask:
         task, batch = self.task, self.batches.batch(cut)
         place = places(cut, len(task.references))
         rules = task.rules.renumbered(place)
         within = batch.blocks[rules.left] == batch.blocks[rules.right]
         left, right = place[task.left], place[task.right]
         asked = (left >= 0) & (right >= 0) & (left != right) & (batch.blocks[left] == batch.blocks[right])
-        judge = Classifiers(self.learned["models"], self.folds[cut], self.prior, self.learned["trust"])
+        scorer = PairScorer(self.default, self.learned, self.folds[cut])
         rules = replace(rules, left=rules.left[within], right=rules.right[within])
         kept = int(np.clip(KEPT // len(task.references), FEWEST_KEPT, MOST_KEPT))
-        return Job(batch, self.reader, self.choice, judge, rules, pair_codes(left[asked], right[asked]), kept)
+        return BatchTask(batch, self.reader, self.choice, scorer, rules, pair_codes(left[asked], right[asked]), kept)
 
 
 def _joined(cuts: list[Ints], parts: list[Proposal]) -> Proposal:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from graphres.core.arrays import Floats, Ints, numbered, text_hashes
+from graphres.core.arrays import Bools, Floats, Ints, numbered, text_hashes
 from graphres.core.references import References
 from graphres.namesakes.retrieval import page_bags, paper_bags, topics
-from graphres.namesakes.retrieval.background import Background, census
+from graphres.namesakes.retrieval.background import Background, tally
 from graphres.namesakes.retrieval.bags import Vectors, View, count, weigh
 from graphres.namesakes.retrieval.batch import Batch, Reading
 
@@ -27,9 +27,11 @@ class Described:
     vectors: Vectors
     #: Each view's share in the similarity by which candidates are found.
     shares: Floats
-    measures: Floats
-    #: (blocks, 3): how rare the two parts of each block's name are, and the reach of the background that says so.
-    rarity: Floats
+    #: Each view's `View.ties`.
+    ties: Bools
+    #: Figures about each reference, and about each block's name.
+    measures: dict[str, Floats]
+    name_measures: dict[str, Floats]
 
     def __len__(self) -> int:
         return len(self.blocks)
@@ -41,6 +43,11 @@ class Reader:
     kind: str
     background: Background = Background()
     corpus: topics.Topics | None = None
+
+    @property
+    def profile(self) -> str:
+        """Which of the default weights read these views."""
+        return self.kind + " with topics" * (self.corpus is not None)
 
     @property
     def views(self) -> dict[str, View]:
@@ -59,17 +66,22 @@ class Reader:
             counts |= {name: count(bag, batch.blocks) for name, bag in bags.items()}
         vectors = weigh(counts, self.views, batch.blocks, self.background)
         shares = np.array([view.share for view in self.views.values()], np.float32)
-        rarity = np.column_stack([self.background.rarity(bag, keys) for bag, keys in reading.name_parts])
-        rarity = np.column_stack([rarity, np.full(len(rarity), self.background.reach)])
-        return Described(batch.blocks, vectors, shares, reading.measures.astype(np.float32), rarity)
+        ties = np.array([view.ties for view in self.views.values()])
+        name = reading.name
+        name_measures = {
+            "given name's rarity": self.background.rarity(name.bag, name.given),
+            "surname's rarity": self.background.rarity(name.bag, name.surnames),
+            "background's reach": np.full(len(batch.names), self.background.reach),
+        }
+        return Described(batch.blocks, vectors, shares, ties, reading.measures, name_measures)
 
     def census(self, batch: Batch) -> dict[str, pl.DataFrame]:
         """This batch's part of the background."""
         reading = self.read(batch)
-        wanted = {view.bag for view in self.views.values() if view.background} | dict(reading.name_parts).keys()
+        wanted = {view.bag for view in self.views.values() if view.background} | {reading.name.bag}
         counts = {name: count(bag, batch.blocks) for name, bag in reading.bags.items() if name in wanted}
         return {
-            name: census(keys, np.bincount(matrix.indices, minlength=len(keys)))
+            name: tally(keys, np.bincount(matrix.indices, minlength=len(keys)))
             for name, (matrix, keys, _) in counts.items()
         }
 
@@ -77,8 +89,8 @@ class Reader:
 class Batches:
     """Cuts references into batches. Within a block they stay in the order of their keys."""
 
-    def __init__(self, references: References, kind: str, columns: dict[str, str]) -> None:
-        self.references, self.size, self.columns = references, BATCH[kind], columns
+    def __init__(self, references: References, kind: str, columns: dict[str, str], encoding: str | None = None) -> None:
+        self.references, self.size, self.columns, self.encoding = references, BATCH[kind], columns, encoding
         self.large = len(references) >= WORTH_PROCESSES[kind]
         names = pl.repeat("", len(references), eager=True) if references.blocks is None else references.blocks
         numbers = numbered(names)
@@ -104,6 +116,7 @@ class Batches:
             pl.DataFrame([fields[column].gather(positions) for column in self.columns]),
             self.columns,
             None if documents is None else documents[positions],
+            self.encoding,
         )
 
     def sample(self, most: int) -> Ints:

@@ -1,3 +1,4 @@
+import gzip
 from dataclasses import replace
 
 import numpy as np
@@ -9,10 +10,14 @@ from graphres.core import plain
 from graphres.core.arrays import numbered, pair_codes
 from graphres.core.errors import InputError
 from graphres.core.references import Labels
-from graphres.namesakes import reader, training
+from graphres.namesakes import fitting, reader, training
 from graphres.namesakes.choice import CHEN
+from graphres.namesakes.learned import SHIPPED
 from graphres.namesakes.matcher import Namesakes
 from graphres.namesakes.retrieval import cosines, topics
+from graphres.namesakes.retrieval.background import Background
+from graphres.namesakes.retrieval.common_terms import general_census
+from graphres.namesakes.retrieval.words import keys_of
 from graphres.stages.proposing import task_for
 
 
@@ -27,8 +32,10 @@ def make(kind, make_pages, make_papers):
 
 
 @pytest.fixture(scope="module")
-def taught(make_papers, make_task):
-    table = make_papers()
+def fitted(make_papers, make_task):
+    table = make_papers(
+        [f"Cy {town}" for town in ("Dunmow", "Elvet", "Farrant", "Garside", "Harte", "Ince", "Jowett", "Kell")]
+    )
     task = replace(make_task(table), labels=Labels(numbered(table["entity"])))
     return task, Namesakes().propose(task)
 
@@ -54,18 +61,21 @@ def test_batches_do_not_change_a_result(kind, make, make_task, monkeypatch):
     assert all((together.clusters[name] == apart.clusters[name]).all() for name in together.clusters)
 
 
-def test_one_block_scores_as_in_the_full_run(taught):
-    task, whole = taught
+def test_one_block_scores_as_in_the_full_run(fitted):
+    task, whole = fitted
     block = task.references.take(np.flatnonzero(task.references.blocks == "Cy Dunmow"))
     learned, statistics = plain.loads(plain.dumps([whole.learned, whole.statistics]))
     part = replace(task_for(block, task.settings), learned=learned, statistics=statistics)
     assert scored(part, Namesakes().propose(part)).items() <= scored(task, whole).items()
 
 
-def test_a_name_is_scored_without_its_own_labels(taught):
-    task, whole = taught
-    folds, stages = dict(zip(*whole.statistics["taught"].values(), strict=True)), whole.learned["models"]
-    assert set(folds.values()) == set(range(training.FOLDS)) and len(stages["pairs"]) == training.FOLDS
+def test_a_name_is_scored_without_its_own_labels(fitted, monkeypatch):
+    monkeypatch.setattr(fitting, "_default_share", lambda *_: 0.0)
+    task = fitted[0]
+    whole = Namesakes().propose(task)
+    assert (
+        set(whole.statistics["folds"]) == set(range(training.FOLDS)) and len(whole.learned["folds"]) == training.FOLDS
+    )
     own = (task.references.blocks == "Cy Dunmow").to_numpy()
     other = Namesakes().propose(
         replace(task, labels=Labels(np.where(own, 99 + np.arange(len(own)), task.labels.entities)))
@@ -74,6 +84,27 @@ def test_a_name_is_scored_without_its_own_labels(taught):
     keys = set(task.references.keys.filter(own))
     assert {p: v for p, v in before.items() if p[0] in keys} == {p: v for p, v in after.items() if p[0] in keys}
     assert before != after
+
+
+def test_labels_that_add_nothing_change_nothing(fitted):
+    task, whole = fitted
+    assert scored(task, whole) == scored(
+        task, Namesakes().propose(replace(task, labels=Labels.none(len(task.references))))
+    )
+
+
+def test_labels_overturn_the_default_weights(make_papers, make_task):
+    """Here one team's papers are two people's, and only the year says whose."""
+    table = make_papers(
+        [f"Cy {town}" for town in ["Ash", "Birch", "Cedar", "Elm", "Fir", "Larch", "Oak", "Pine", "Yew"]], each=12
+    )
+    table = table.with_columns(year=(1970 + 40 * (pl.int_range(pl.len()) % 2)).cast(pl.String))
+    table = table.with_columns(entity=pl.col("entity") + pl.col("year"))
+    unseen = (table["name"] == "Cy Yew").to_numpy()
+    labels = Labels(np.where(unseen, -1, numbered(table["entity"])))
+    found = Namesakes().propose(replace(make_task(table), labels=labels)).clusters["namesakes"]
+    people = table.filter(unseen).group_by(pl.Series("found", found[unseen])).agg(pl.col("entity").n_unique())
+    assert people["entity"].max() == 1 and len(people) <= 8  # of 22 papers by 6 people
 
 
 def test_asked_pairs_are_scored_and_change_nothing(make_papers, make_task):
@@ -96,16 +127,16 @@ def test_a_saved_model_works_on_other_names(make_papers, make_pages, groups, tmp
 def test_one_labelled_name_is_folded_by_entity(make_papers, make_task, groups):
     table = make_papers(["Ada Brill"], each=40)
     proposal = Namesakes().propose(replace(make_task(table), labels=Labels(numbered(table["entity"]))))
-    assert np.bincount(proposal.statistics["taught"]["folds"]).tolist() == [40, 20, 13]
+    assert np.bincount(proposal.statistics["folds"]).tolist() == [40, 20, 13]
     assert groups(table["id"], proposal.clusters["namesakes"]) == groups(table["id"], table["entity"])
 
 
-def test_labelled_pairs_teach_too(make_papers, make_task, groups):
+def test_labelled_pairs_are_learned_from_too(make_papers, make_task, groups):
     table = make_papers()
     left, right, entities = np.arange(len(table) - 1), np.arange(1, len(table)), numbered(table["entity"])
     labels = replace(Labels.none(len(table)), left=left, right=right, same=entities[left] == entities[right])
     proposal = Namesakes().propose(replace(make_task(table), labels=labels))
-    assert proposal.learned["models"]
+    assert proposal.learned["folds"]
     assert groups(table["id"], proposal.clusters["namesakes"]) == groups(table["id"], table["entity"])
 
 
@@ -190,3 +221,15 @@ def test_a_block_too_large_for_all_pairs_still_comes_out_whole(make_papers, make
     table = make_papers(["Ada Brill"], each=600)
     proposal = Namesakes().propose(make_task(table, base_systems=("namesakes",)))
     assert groups(table["id"], proposal.clusters["namesakes"]) == groups(table["id"], table["entity"])
+
+
+def test_the_default_weights_hold_nothing_but_classifiers():
+    stored = plain.loads(gzip.decompress(SHIPPED.read_bytes()))
+    assert set(stored) == {"pages", "pages with topics", "papers"}
+    assert all(set(one) == {"linear", "trees", "cosines"} for stages in stored.values() for one in stages.values())
+
+
+@pytest.mark.parametrize(("kind", "bag", "stem"), [("pages", "page", 24), ("papers", "affiliation", 6)])
+def test_common_words_are_known_without_other_names(kind, bag, stem):
+    common, rare = Background(general=general_census(kind)).rarity(bag, keys_of(["university ornithopter"], stem))
+    assert common < 0.5 and rare == 1

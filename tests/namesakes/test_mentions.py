@@ -122,3 +122,16 @@ def test_two_orders_of_a_name_meet_only_through_a_coauthor():
     ).table
     found = dict(table.select("id", "entity").rows())
     assert found["a#1"] == found["b#1"] == found["c#1"] and found["d#1"] != found["e#1"]
+
+
+def test_namesakes_who_share_nothing_stay_apart():
+    papers = [
+        ("A study of larval reef fish", "Ann Roy", "Kelby University", "Journal of Marine Biology"),
+        ("Larval reef fish in warm lagoons", "Ann Roy", "Kelby University", "Journal of Marine Biology"),
+        ("Lagoons as nurseries of reef fish", "Bo Ng", "Kelby University", "Coral Letters"),
+        ("A study of medieval tithe ledgers", "Cy Fry", "University of Alfama", "Journal of Church History"),
+        ("Sparse solvers for turbine flow", "Di Oke", "Hobart Institute of Technology", "Fluid Computing"),
+    ]
+    table = pl.DataFrame(papers, ["title", "authors", "affiliation", "venue"], orient="row")
+    found = entities(table.with_columns(id=pl.Series(list("abcde")), authors="Ottoline Quarrie; " + pl.col("authors")))
+    assert found["a#1"] == found["b#1"] == found["c#1"] and len({found["a#1"], found["d#1"], found["e#1"]}) == 3

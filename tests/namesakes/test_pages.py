@@ -112,3 +112,28 @@ def test_a_sites_boilerplate_does_not_make_two_people_one(tmp_path, named):
     }
     write(tmp_path / "Jane Doe", pages)
     assert resolved(tmp_path).table["entity"].n_unique() == 4
+
+
+def test_a_noscript_in_the_head_hides_nothing(tmp_path):
+    head = '<noscript><img src="p.gif"></noscript><meta name="description" content="Jane Doe, a plumber">'
+    write(tmp_path, {"1.html": f'<head>{head}<link rel="canonical" href="https://a.example/"></head><p>Pipes.'})
+    page = read(tmp_path / "1.html", "Jane Doe")
+    assert (page.roles, page.url, page.excerpt) == (["plumber"], "https://a.example/", "Pipes.")
+
+
+@pytest.mark.parametrize("suffix", ["html", "txt"])
+def test_a_file_gives_the_right_text_or_is_refused(tmp_path, suffix):
+    text = "Иван Петров лечит сердце в Казани"
+    files = {f"{encoding}.{suffix}": text.encode(encoding) for encoding in ("cp1251", "utf-8", "utf-16", "utf-8-sig")}
+    write(tmp_path / "Иван Петров", files)
+    with pytest.raises(graphres.InputError, match=rf"cp1251\.{suffix} is not UTF-8.*--encoding"):
+        resolved(tmp_path)
+    for name in files:
+        listing = Listing(str(tmp_path / "Иван Петров" / name), None, None, "", "", "")
+        assert read_page(listing, Target.of("Иван Петров"), "cp1251").excerpt == text
+    assert graphres.resolve(tmp_path, encoding="cp1251", in_memory=True, quiet=True).table["entity"].n_unique() == 1
+
+
+def test_a_character_that_the_size_limit_cuts_is_no_error(tmp_path):
+    write(tmp_path, {"1.txt": "Jane Doe " + "é" * 600_000})
+    assert read(tmp_path / "1.txt", "Jane Doe").readable

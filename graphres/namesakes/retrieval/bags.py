@@ -3,7 +3,8 @@
 A column belongs to one block, so a block's vectors do not depend on the blocks that it is handled with.
 """
 
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from graphres.namesakes.retrieval.background import Background
 
 #: A reference keeps this many of the terms that it shares in one view, the heaviest.
 MOST_TERMS = 250
+#: A name counts as if it had this many more references, so that among few a shared term is still rare.
+UNSEEN = 10
 
 
 class Bag(NamedTuple):
@@ -33,6 +36,8 @@ class View(NamedTuple):
     #: The powers of a term's inverse frequency under this name, and under other names.
     local: float = 1.0
     background: float = 1.0
+    #: If some views have this, two references are one person's only if they share a term in one of them.
+    ties: bool = False
 
 
 class Counts(NamedTuple):
@@ -61,6 +66,15 @@ class Vectors:
         shared = _squares(matrix.indptr, matrix.indices, matrix.data, view_of, len(views))
         return cls(views, matrix, view_of, private, private + shared)
 
+    def weights(self, by_view: Mapping[str, float]) -> Floats:
+        """A weight for each view, 0 for those that are not named."""
+        return np.array([by_view.get(view, 0) for view in self.views], np.float32)
+
+    def only(self, views: Collection[str]) -> "Vectors":
+        """These vectors without the terms of the other views, which then agree in nothing. They compare faster."""
+        kept = np.flatnonzero(np.array([view in views for view in self.views])[self.view_of])
+        return replace(self, matrix=self.matrix[:, kept], view_of=self.view_of[kept])
+
     def summed(self, members: sparse.csr_array) -> "Vectors":
         """The vectors of clusters, given a matrix of clusters by references."""
         return Vectors.of(self.views, members @ self.matrix, self.view_of, members @ self.private)
@@ -81,7 +95,7 @@ def weigh(counts: dict[str, Counts], views: dict[str, View], blocks: Ints, backg
     for view in views.values():
         matrix, keys, owners = counts[view.bag]
         holders = np.bincount(matrix.indices, minlength=len(keys))
-        rarity = (np.log((sizes[owners] + 10) / holders) / np.log(sizes[owners] + 10)) ** view.local
+        rarity = (np.log((sizes[owners] + UNSEEN) / holders) / np.log(sizes[owners] + UNSEEN)) ** view.local
         if view.background:
             rarity *= background.rarity(view.bag, keys) ** view.background
         arrays = (matrix.indptr, matrix.indices, matrix.data, rarity.astype(np.float32), holders > 1)

@@ -1,6 +1,7 @@
 """A few whole blocks, as a worker takes them, and what reading them gives."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import polars as pl
 
@@ -18,6 +19,8 @@ class Batch:
     #: What each column of `fields` holds.
     kinds: dict[str, str]
     documents: pl.DataFrame | None
+    #: Of the files that are not in UTF-8 and do not say what they are in.
+    encoding: str | None = None
 
     def __len__(self) -> int:
         return len(self.blocks)
@@ -33,13 +36,20 @@ class Batch:
         return pl.select(pl.concat_str(parts, separator="; ", ignore_nulls=True)).to_series().to_list()
 
 
+class NameTerms(NamedTuple):
+    """The parts of each block's name, as terms of one bag. How rare they are says how many people may share it."""
+
+    bag: str
+    given: Ints
+    surnames: Ints
+
+
 @dataclass(frozen=True)
 class Reading:
     bags: dict[str, Bag]
-    #: (references, measures): figures about one reference, such as its length, NaN where unknown.
-    measures: Floats
-    #: A bag and a key for each block, for each part of its name. How rare they are says how many people may share it.
-    name_parts: list[tuple[str, Ints]]
+    #: Figures about each reference. One is its `length`.
+    measures: dict[str, Floats]
+    name: NameTerms
     #: Any of the notes `caption`, `title`, `url` and `excerpt`.
     notes: pl.DataFrame
     #: For each sort of trait, most telling first, each reference's own.

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from graphres.core.arrays import Ints, kernel
-from graphres.namesakes.retrieval.words import keys_of
+from graphres.namesakes.retrieval.words import WHOLE, keys_of
 
 STOP_WORDS = """a about above after again against all also am an and any are as at be because been before being below
 between both but by can could did do does doing down during each few for from further had has have having he her here
@@ -47,12 +47,31 @@ GENRES = {
     "results": "results score team league season race finish points championship game",
 }
 
+#: Words that papers of any subject have in their titles, venues and affiliations, more than English at large has them.
+SCHOLARLY = {
+    "words": "algorithm analysis application approach assessment based case data design development effect effects "
+    "efficient evaluation framework method methods model models modeling modelling network new novel performance "
+    "problem process review role study studies system systems towards use using",
+    "venue-words": "acm advances annals annual applied bulletin conf conference european ieee int international "
+    "journal letters proc proceedings reports research review science sciences society symposium trans transactions "
+    "workshop",
+    "affiliation": "academy center centre china college department dept division engineering faculty hospital inst "
+    "institute lab laboratory national research school sci science sciences state technol technology univ "
+    "university usa",
+}
+
+#: Hosts that pages about anyone link to, or are on.
+COMMON_HOSTS = """addthis.com adobe.com amazon.com apple.com blogger.com blogspot.com creativecommons.org doi.org
+en.wikipedia.org facebook.com flickr.com geocities.com github.com google.com imdb.com instagram.com linkedin.com
+maps.google.com medium.com microsoft.com myspace.com pinterest.com reddit.com researchgate.net t.co tiktok.com
+twitter.com validator.w3.org w3.org wikipedia.org wordpress.com wordpress.org x.com yahoo.com youtube.com"""
+
 #: Bits of a word's class. A genre's bit is GENRE shifted by its place in GENRES.
 STOP_WORD, ROLE, CUE, GENRE = 1, 2, 4, 8
 _SLOTS = 1 << 13
 
 
-def classes_of(keys: Ints, stem: int = 24) -> Ints:
+def classes_of(keys: Ints, stem: int = WHOLE) -> Ints:
     """The bits of the lists that each word is in, as uint16."""
     return _look_up(keys, *_table(stem))
 

@@ -8,7 +8,7 @@ import polars as pl
 from graphres.core.arrays import Bools, Floats, Ints, mixed, text_hashes
 from graphres.namesakes.retrieval import regions
 from graphres.namesakes.retrieval.bags import Bag, View
-from graphres.namesakes.retrieval.batch import Batch, Reading
+from graphres.namesakes.retrieval.batch import Batch, NameTerms, Reading
 from graphres.namesakes.retrieval.boilerplate import LINK_SHINGLE, repeated_runs, repeated_words
 from graphres.namesakes.retrieval.lexicon import CUE, GENRE, GENRES, ROLE, STOP_WORD
 from graphres.namesakes.retrieval.pages import Listing, Page, read_page
@@ -32,6 +32,11 @@ VIEWS = {
 
 #: The words on either side of a mention that make a phrase, a region and its surroundings.
 PHRASE, REGION, SURROUNDINGS = 6, 25, 200
+#: A word this far from a mention counts half in the surroundings. A pair of words, however far, keeps this weight.
+HALF_WEIGHT, FAR_WEIGHT = 50, 0.3
+#: A page is clearly of a genre when this share of its words are the genre's. A short page counts as this much longer.
+GENRE_DENSITY, SHORT_PAGE = 0.05, 50
+LEAST_GENRE = 0.01
 
 
 class _Stream(NamedTuple):
@@ -52,7 +57,10 @@ def read_pages(batch: Batch) -> Reading:
     targets = [regions.Target.of(name) for name in batch.names]
     listed = (*batch.documents.select("file", "html", "text"), *map(batch.text, ("url", "title", "summary")))
     listings = map(Listing._make, zip(*listed, strict=True))
-    pages = [read_page(listing, targets[block]) for listing, block in zip(listings, batch.blocks, strict=True)]
+    pages = [
+        read_page(listing, targets[block], batch.encoding)
+        for listing, block in zip(listings, batch.blocks, strict=True)
+    ]
     stream = _Stream(
         _rows([len(page.keys) for page in pages]),
         *(np.concatenate([getattr(page, part) for page in pages]) for part in _Stream._fields[1:]),
@@ -63,13 +71,13 @@ def read_pages(batch: Batch) -> Reading:
     own = np.flatnonzero(~boilerplate)
     bags = _word_bags(_Stream(*(array[own] for array in stream))) | _link_bags(pages, batch.blocks)
     bags["middle-names"] = Bag(_rows([len(p.middle) for p in pages]), np.concatenate([p.middle for p in pages]))
-    rows, genre = np.nonzero(genres > 0.01)
+    rows, genre = np.nonzero(genres > LEAST_GENRE)
     bags["genre"] = Bag(rows, mixed(genre.astype(np.uint64)), genres[rows, genre])
     notes = {note: [getattr(page, note) or None for page in pages] for note in ("title", "url", "excerpt")}
     return Reading(
         bags,
         measures,
-        [("page", np.array([target.words[part] for target in targets])) for part in (0, -1)],
+        NameTerms("page", *(np.array([target.words[part] for target in targets]) for part in (0, -1))),
         pl.DataFrame(notes, dict.fromkeys(notes, pl.String)).with_columns(caption=pl.coalesce("title", "url")),
         traits=[[page.roles for page in pages], [page.names for page in pages]],
         classes=np.full(len(pages), -1),
@@ -84,8 +92,8 @@ def _rows(lengths: list[int]) -> Ints:
 def _word_bags(stream: _Stream) -> dict[str, Bag]:
     content = np.flatnonzero(((stream.classes & STOP_WORD) | stream.parts | (stream.flags & LETTER)) == 0)
     rows, keys, flags, classes, _, distance, _, heading = (array[content] for array in stream)
-    closeness = np.where(heading, np.float32(1), 1 / (1 + distance * np.float32(0.02)))
-    weight = 0.3 + 0.7 * closeness
+    closeness = np.where(heading, np.float32(1), 1 / (1 + distance / np.float32(HALF_WEIGHT)))
+    weight = FAR_WEIGHT + (1 - FAR_WEIGHT) * closeness
     # Each word with the one before it, across stop words: "University of Leeds" is one pair.
     pairs = joined(np.roll(keys, 1), keys)
     before = np.roll(flags, 1)
@@ -154,7 +162,7 @@ def _genres(stream: _Stream, size: int) -> Floats:
     cues = np.flatnonzero(stream.classes >= GENRE)
     rows, classes = stream.rows[cues], stream.classes[cues]
     counts = [np.bincount(rows[classes & (GENRE << place) > 0], minlength=size) for place in range(len(GENRES))]
-    return np.tanh(20 * np.column_stack(counts) / (50 + _lengths(stream, size))[:, None])
+    return np.tanh(np.column_stack(counts) / GENRE_DENSITY / (SHORT_PAGE + _lengths(stream, size))[:, None])
 
 
 def _lengths(stream: _Stream, size: int) -> Ints:
@@ -171,20 +179,17 @@ def _boilerplate(stream: _Stream, blocks: Ints) -> Bools:
     return repeated & ((own > 0) & (runs > 1))[stream.rows]
 
 
-def _measures(stream: _Stream, pages: list[Page], boilerplate: Bools, genres: Floats) -> Floats:
+def _measures(stream: _Stream, pages: list[Page], boilerplate: Bools, genres: Floats) -> dict[str, Floats]:
     def counted(chosen: Bools) -> Ints:
         return np.bincount(stream.rows[chosen], minlength=len(pages))
 
     named, lengths = stream.parts == regions.NAME, _lengths(stream, len(pages)).clip(1)
-    in_body = counted(named & ~stream.heading)
-    return np.column_stack(
-        [
-            np.log1p([page.length for page in pages]),
-            np.log1p(in_body),
-            np.log1p(counted(named & stream.heading)),
-            np.log1p(counted(stream.parts == regions.RELATIVE)),
-            counted(boilerplate) / lengths,
-            counted(stream.flags & CAPITAL > 0) / lengths,
-            genres,
-        ]
-    )
+    return {
+        "length": np.log1p([page.length for page in pages]),
+        "mentions in body": np.log1p(counted(named & ~stream.heading)),
+        "mentions in heading": np.log1p(counted(named & stream.heading)),
+        "relatives": np.log1p(counted(stream.parts == regions.RELATIVE)),
+        "boilerplate": counted(boilerplate) / lengths,
+        "capitals": counted(stream.flags & CAPITAL > 0) / lengths,
+        **dict(zip(GENRES, genres.T, strict=True)),
+    }

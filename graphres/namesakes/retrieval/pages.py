@@ -1,5 +1,7 @@
 """One page, read: its words, its links and the notes that the graph keeps. Nothing is ever fetched."""
 
+import codecs
+import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +11,8 @@ import numpy as np
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from graphres.core.arrays import Bools, Ints
+from graphres.core.errors import InputError
+from graphres.inputs.text import ADVICE
 from graphres.namesakes.retrieval import regions
 from graphres.namesakes.retrieval.lexicon import ROLE, STOP_WORD, classes_of
 from graphres.namesakes.retrieval.words import LETTER, NEW_PART, PART, RUN, Words, keys_of, words_of
@@ -21,11 +25,14 @@ TAIL, ENOUGH_TEXT = 40_000, 4000
 MOST_WORDS = 2000
 MOST_LINKS = 100
 MOST_TRAITS = 10
+#: A role or a proper name within this many words of a mention may describe the person.
+ROLE_REACH, NAME_REACH = 8, 25
 
 _HEAD = "meta[name=description i], meta[name=keywords i], meta[property='og:url'], link[rel=canonical], base[href]"
 _SENTENCE_END = re.compile(r"[.!?](?<=\w{3}.) ")
 _TITLE_BREAK = re.compile(r" [-–—|:·•»]+ |[|:] ")
-_BINARY = re.compile("[\x00-\x08]")
+_CONTROL = re.compile("[\x00-\x08]")
+_REPLACEMENT = "\ufffd"
 
 
 class Listing(NamedTuple):
@@ -69,13 +76,15 @@ class _Content(NamedTuple):
     links: Sequence[str] = ()
 
 
-def read_page(listing: Listing, target: regions.Target) -> Page:
+def read_page(listing: Listing, target: regions.Target, encoding: str | None = None) -> Page:
     """A page that cannot be opened, or that holds no text, comes back without words, and not `readable`."""
     try:
-        content = _content(listing, target.surname)
+        content = _content(listing, target.surname, encoding)
+    except (UnicodeError, LookupError):
+        raise InputError(f"{listing.file} is not {encoding or 'UTF-8'}. {ADVICE}") from None
     except (OSError, SelectolaxError, ValueError):
         content = _Content("")
-    if len(_BINARY.findall(content.body[:2000])) > 10:
+    if _is_binary(content.body):
         content = _Content("")
     title = listing.title or content.title
     heading = PART.join([_TITLE_BREAK.sub(PART, title[:1000]), listing.summary, content.summary])
@@ -90,8 +99,8 @@ def read_page(listing: Listing, target: regions.Target) -> Page:
     classes, parts, distance = classes[kept], parts[kept], distance[kept]
     middle = np.flatnonzero(parts == regions.MIDDLE)[:20]
     usable = ((classes & (STOP_WORD | ROLE)) | parts | (words.flags & LETTER)) == 0
-    names = regions.proper_names(words.flags, usable, distance, 25)[:MOST_TRAITS]
-    roles = np.flatnonzero((distance <= 8) & (classes & ROLE > 0) & (parts == 0))[:MOST_TRAITS]
+    names = regions.proper_names(words.flags, usable, distance, NAME_REACH)[:MOST_TRAITS]
+    roles = np.flatnonzero((distance <= ROLE_REACH) & (classes & ROLE > 0) & (parts == 0))[:MOST_TRAITS]
     return Page(
         words.keys,
         words.flags,
@@ -112,7 +121,7 @@ def read_page(listing: Listing, target: regions.Target) -> Page:
     )
 
 
-def _content(listing: Listing, surname: str) -> _Content:
+def _content(listing: Listing, surname: str, encoding: str | None) -> _Content:
     if listing.html:
         return _html(listing.html[:MOST_BYTES], surname)
     if listing.text:
@@ -122,7 +131,19 @@ def _content(listing: Listing, surname: str) -> _Content:
         return _Content("")
     with path.open("rb") as file:
         raw = file.read(MOST_BYTES)
-    return _plain(raw.decode("utf-8-sig", "replace")) if path.suffix.lower() == ".txt" else _html(raw, surname)
+    is_text = path.suffix.lower() == ".txt"
+    # A folder's files come from anywhere, so `encoding` is only for those that their own marks do not decode.
+    content = _plain(raw.decode(json.detect_encoding(raw), "replace")) if is_text else _html(raw, surname)
+    garbled = _REPLACEMENT in content.title + content.summary + content.body[:-1] and _REPLACEMENT.encode() not in raw
+    if not garbled or _is_binary(content.body):
+        return content
+    text = codecs.getincrementaldecoder(encoding or "utf-8")().decode(raw)  # the cut may fall inside a character
+    return _plain(text) if is_text else _html(text, surname)
+
+
+def _is_binary(text: str) -> bool:
+    """Text has next to no control characters."""
+    return len(_CONTROL.findall(text[:2000])) > 10
 
 
 def _plain(text: str) -> _Content:
@@ -146,7 +167,7 @@ def _parse(html: AnyStr) -> _Content:
     opening = "<" if isinstance(html, str) else b"<"
     while len(html) > 4 * MOST_TAGS and html.count(opening) > MOST_TAGS:
         html = html[: len(html) * 3 // 4]
-    tree = LexborHTMLParser(html, encoding=True)
+    tree = LexborHTMLParser(html, encoding=True, scripting=True)
     title, summary, url = "", "", ""
     if tree.head is not None:
         title = _title(tree)
@@ -157,7 +178,7 @@ def _parse(html: AnyStr) -> _Content:
                 url = url or node.attrs.get("href") or node.attrs.get("content") or ""
     hrefs = [node.attrs.get("href") for node in tree.tags("a")[:MOST_LINKS]]
     links = [href for href in hrefs if href and href.startswith(("http", "mailto:"))]
-    tree.strip_tags(["script", "style"])
+    tree.strip_tags(["script", "noscript", "style"])
     body = "" if tree.body is None else tree.body.text(separator=RUN)
     return _Content(body, title, summary, url if url.startswith("http") else "", links)
 

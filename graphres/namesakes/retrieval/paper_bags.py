@@ -10,18 +10,18 @@ from graphres.core.arrays import Floats, text_hashes
 from graphres.inputs.document_columns import as_text
 from graphres.inputs.names import Name, as_lists, parse_name, without_others
 from graphres.namesakes.retrieval.bags import Bag, View
-from graphres.namesakes.retrieval.batch import Batch, Reading
+from graphres.namesakes.retrieval.batch import Batch, NameTerms, Reading
 from graphres.namesakes.retrieval.given_names import given_name_classes
-from graphres.namesakes.retrieval.lexicon import STOP_WORD, classes_of
-from graphres.namesakes.retrieval.words import LETTER, NUMBER, joined, words_of
+from graphres.namesakes.retrieval.lexicon import SCHOLARLY, STOP_WORD, classes_of
+from graphres.namesakes.retrieval.words import LETTER, NUMBER, joined, keys_of, words_of
 
 VIEWS = {
     "coauthors": View("coauthors", 1.0, local=0.3),
     "coauthor-initials": View("coauthor-initials", 1.0, local=0.3),
     "words": View("words", 1.0),
-    "theme": View("everything", 1.0, local=0.3, background=1.5),
+    "theme": View("everything", 1.0, local=0.3, background=1.5, ties=True),
     "word-pairs": View("word-pairs", 0.3, local=0.5),
-    "venue": View("venue", 0.15),
+    "venue": View("venue", 0.15, ties=True),
     "venue-words": View("venue-words", 0.3),
     "affiliation": View("affiliation", 0.6),
     "given-names": View("given-names", 0.5, background=0),
@@ -36,6 +36,8 @@ STEM = 6
 #: Of a paper with more authors, those nearest in the list are compared.
 MOST_COAUTHORS = 100
 MOST_CHARACTERS = 5000
+#: A paper holds its year and those that follow, so many in all, so that near years overlap.
+YEARS = 8
 
 
 def read_papers(batch: Batch) -> Reading:
@@ -55,7 +57,7 @@ def read_papers(batch: Batch) -> Reading:
         "coauthor-initials": initials,
         "words": words,
         "summary": summary,
-        "everything": _together(words, summary, venue, affiliation, initials),
+        "everything": _telling(_together(words, summary, venue, affiliation, initials)),
         "word-pairs": Bag(words.rows[follows], joined(words.keys[follows], words.keys[follows + 1])),
         "venue": _terms([text.lower()] if text else [] for text in batch.text("venue")),
         "venue-words": venue,
@@ -64,16 +66,17 @@ def read_papers(batch: Batch) -> Reading:
         "middle-names": _terms(_middle(names) for names in own),
         "name-parts": _terms([part for name in names for part in _parts(name)] for names in coauthors),
         "details": _terms(_details(batch)),
-        "years": _terms([] if np.isnan(year) else [str(year + step) for step in range(8)] for year in years),
+        "years": _terms([] if np.isnan(year) else [str(year + step) for step in range(YEARS)] for year in years),
     }
-    counts = [np.bincount(bag.rows, minlength=len(batch)) for bag in (words, initials, affiliation)]
+    counted = {"length": words, "coauthors": initials, "affiliation's length": affiliation}
+    surnames, given = (_terms([part] for part in parts).keys for parts in zip(*map(_parts, targets), strict=True))
     titles, places = batch.text("title"), [batch.text("affiliation"), batch.text("venue")]
     notes = pl.DataFrame({"title": [title[:200] or None for title in titles]}, {"title": pl.String})
     traits = [[[text[:60]] if text else [] for text in texts] for texts in places]
     return Reading(
         bags,
-        np.log1p(np.column_stack(counts)),
-        [("name-parts", _terms([part] for part in parts).keys) for parts in zip(*map(_parts, targets), strict=True)],
+        {name: np.log1p(np.bincount(bag.rows, minlength=len(batch))) for name, bag in counted.items()},
+        NameTerms("name-parts", given, surnames),
         notes.with_columns(caption="title"),
         [traits[0], [[f"with {text}" for text in texts[:10]] for texts in others], traits[1]],
         given_name_classes([given[0] if len(given) == 1 else "" for given in map(_given, own)], batch.blocks),
@@ -137,6 +140,12 @@ def _words(texts: list[str]) -> Bag:
     rows = np.searchsorted(np.cumsum([len(text) + 1 for text in texts]), words.starts, side="right")
     content = ((classes_of(words.keys, STEM) & STOP_WORD) | (words.flags & (LETTER | NUMBER))) == 0
     return Bag(rows[content], words.keys[content])
+
+
+def _telling(bag: Bag) -> Bag:
+    """Without the words that papers of any subject have."""
+    kept = ~np.isin(bag.keys, keys_of(SCHOLARLY.values(), STEM))
+    return Bag(bag.rows[kept], bag.keys[kept])
 
 
 def _terms(lists: Iterable[list[str]]) -> Bag:

@@ -17,6 +17,9 @@ CAPITAL, NUMBER, LETTER = 1, 2, 4
 #: ...and what came between it and the word before.
 COMMA, STOP, AT, NEW_RUN, NEW_PART = 8, 16, 32, 64, 128
 
+#: A stem of this many letters is the whole word.
+WHOLE = 24
+
 _GAP, _LOWER, _UPPER, _DIGIT, _UNSPACED, _ACCENT = range(6)
 _UNSPACED_RANGES = ((0x0E00, 0x0EFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3040, 0x30FF), (0x3400, 0x9FFF))
 _MARKS = {',;:()[]/"“”–—': COMMA, ".!?|•·。": STOP, "@": AT, RUN: NEW_RUN, PART: NEW_RUN | NEW_PART}
@@ -31,13 +34,13 @@ class Words(NamedTuple):
     ends: Ints
 
 
-def words_of(text: str, stem: int = 24) -> Words:
+def words_of(text: str, stem: int = WHOLE) -> Words:
     """Words that agree in their first `stem` letters get one key."""
     codes = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
     return Words(*_split(codes, _alphabet(), stem))
 
 
-def keys_of(words: Iterable[str], stem: int = 24) -> Ints:
+def keys_of(words: Iterable[str], stem: int = WHOLE) -> Ints:
     return words_of(" ".join(words), stem).keys
 
 
