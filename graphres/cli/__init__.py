@@ -13,7 +13,7 @@ from typing import Annotated
 import typer
 
 import graphres
-from graphres.cli import db, evaluation, explain, live, manage, resolve
+from graphres.cli import browse, db, evaluation, explain, live, manage, resolve, serve
 from graphres.core import progress
 
 app = typer.Typer(
@@ -21,7 +21,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for group in (resolve, live, explain, evaluation, manage):
+for group in (resolve, live, explain, evaluation, manage, browse, serve):
     app.add_typer(group.app)
 app.add_typer(db.app, name="db")
 

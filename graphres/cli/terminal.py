@@ -28,7 +28,8 @@ def cell(value: Any) -> str:
     return printable(text[:CELL] + "…" * (len(text) > CELL)).replace("\n", " ")
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+def table(header: Sequence[str], rows: Iterable[Sequence[Any]], beside: bool = False) -> None:
+    """On stdout or, `beside` another result, on stderr."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -39,7 +40,8 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         shown.add_column(Text(cell(name)), overflow="fold", no_wrap=name in ("id", "entity", "confidence"))
     for row in rows:
         shown.add_row(*(value if isinstance(value, Text) else Text(cell(value)) for value in row))
-    Console(width=None if sys.stdout.isatty() else 200).print(shown)
+    stream = sys.stderr if beside else sys.stdout
+    Console(file=stream, width=None if stream.isatty() else 200).print(shown)
 
 
 def frame(found: "pl.DataFrame") -> None:

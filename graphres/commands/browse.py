@@ -1,16 +1,18 @@
-"""`browse`."""
+"""`browse`: a small view of the graph in Neo4j Browser, and the same view as a table."""
 
 import re
 import webbrowser
 from dataclasses import dataclass
 from urllib.parse import quote, urlencode
 
-from graphres.commands import explain
+import polars as pl
+
+from graphres.commands import cache
+from graphres.commands.entity import entity_of
 from graphres.core import progress
 from graphres.core.errors import InputError
 from graphres.stages.editing import Editor
-from graphres.store import dataset as store
-from graphres.store import reading, user_graph
+from graphres.store import browser_style, user_graph
 from graphres.store.queries import query_text
 
 VIEWS = ("overview", "entity", "vcs", "disputed", "weakest", "changes")
@@ -22,6 +24,10 @@ class View:
     #: Opens Browser with the query filled in. It holds no password, and is known only for the local server.
     url: str | None
     username: str
+    #: The ids, names and probabilities that the query finds.
+    table: pl.DataFrame
+    #: To run once in another server's Browser. The local server's runs them itself.
+    setup: list[str]
 
 
 def browse(
@@ -33,28 +39,23 @@ def browse(
     uri: str | None = None,
 ) -> View:
     """Open Neo4j Browser on the entity of a reference or entity id, or on one of `VIEWS`."""
-    view = view or ("overview" if id is None else "entity")
-    if view not in VIEWS or (id is None) == (view in ("entity", "vcs")):
+    name = view or ("overview" if id is None else "entity")
+    if name not in VIEWS or (id is None) == (name in ("entity", "vcs")):
         raise InputError(f"The views are {', '.join(VIEWS)}. `entity` and `vcs` take an id, and the others none.")
-    with store.existing(dataset, uri) as stored:
-        graph, address = stored.graph, stored.graph.address
-        store.sweep(graph)  # or Browser would also show what an interrupted run left
-        values = {"dataset": str(graph.dataset)}
-        if id is not None:
-            nodes = graph.nodes("references_find", ids=[id])
-            values["entity"] = (
-                reading.memberships(graph, nodes)["entity"][0]
-                if len(nodes)
-                else explain.current_entity(Editor(stored), id)
-            )
+    found = cache.read(dataset, uri, lambda editor: _view(editor, f"browser/{name}", id))
+    if show and found.url is not None and not webbrowser.open(found.url):
+        progress.say("No web browser could be opened here.")
+    return found
+
+
+def _view(editor: Editor, file: str, key: str | None) -> View:
+    graph, address = editor.graph, editor.graph.address
+    values = {"dataset": str(graph.dataset), "entity": "" if key is None else entity_of(editor, str(key))}
+    rows = [{name: row[name] for name in row.keys()[:-1]} for row in graph.rows(file, entity=values["entity"])]
     query = re.sub(
-        r"\$(dataset|entity)\b", lambda found: user_graph.literal(values[found[1]]), query_text(f"browser/{view}")
+        r"\$(dataset|entity)\b", lambda found: user_graph.literal(values[found[1]]), query_text(file, graph.generation)
     )
-    url = None
-    if address.browser is not None:
-        url = (
-            f"{address.browser}?{urlencode({'connectURL': address.uri, 'cmd': 'edit', 'arg': query}, quote_via=quote)}"
-        )
-        if show and not webbrowser.open(url):
-            progress.say("No web browser could be opened here.")
-    return View(query, url, address.username)
+    filled_in = urlencode({"connectURL": address.uri, "cmd": "edit", "arg": query}, quote_via=quote)
+    url = None if address.browser is None else f"{address.browser}?{filled_in}"
+    setup = [f":{command}" for command in browser_style.commands(graph.generation)]
+    return View(query, url, address.username, pl.DataFrame(rows), setup)

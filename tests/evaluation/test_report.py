@@ -2,6 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 from chromium import browser  # noqa: F401
+from scored_pairs import ScoredPairs
 from typer.testing import CliRunner
 
 import graphres
@@ -64,8 +65,9 @@ def test_without_truth(stored, visit, tmp_path):
     assert "Time by stage" in page.inner_text("body")
     assert "Against the truth" not in page.inner_text("body")
 
-    doubtful, largest = page.locator("#doubtful ~ .records").first, page.locator("#largest ~ .records").first
-    assert f"confidence {stored.table['confidence'].min():.3f}" in doubtful.inner_text()
+    assert page.inner_text(".finding").startswith(f"{180 - stored.table['entity'].n_unique()} duplicates")
+
+    largest = page.locator("#largest ~ .records").first
     assert f"{stored.table['entity'].unique_counts().max()} references" in largest.inner_text()
     shown = [text.split("\n")[0] for text in largest.locator("thead th").all_inner_texts()[1:]]
     assert len({stored.entities[id] for id in shown}) == 1
@@ -82,6 +84,29 @@ def test_with_truth(stored, marked, visit, tmp_path):
     text = page.inner_text("body")
     for part in ("labels for 60", "Precision against recall", "Calibration", "Non-matches", "Edge tie factor"):
         assert part in text
+    assert "Recall, of the matches that are candidates" in page.content()
+
+
+def test_doubts_leave_once_decided_and_mistakes_show_their_records(neo4j):
+    people = pl.DataFrame({"id": list("abcdef"), "pet": ["Asp", "Bee", "Cat", "Doe", "Eel", "Fox"]})
+    pairs = ScoredPairs([("a", "b", 0.6), ("c", "d", 0.4), ("e", "f", 0.999)])
+    graphres.resolve(people, systems=[pairs], base_systems=(), dataset="pets", quiet=True)
+
+    def pets(start, end, truth=None):
+        page = graphres.report(dataset="pets", truth=truth, quiet=True)
+        return [pet for pet in people["pet"] if pet in page[page.index(start) : page.index(end)]]
+
+    try:
+        merges, misses = ('id="merges"', 'id="misses"'), ('id="misses"', 'id="largest"')
+        assert (pets(*merges), pets(*misses)) == (["Asp", "Bee"], ["Cat", "Doe"])
+        truth = people.select("id", entity=pl.Series([1, 2, 3, 3, 4, 4]))
+        assert pets("The worst false merges", "The worst splits", truth) == ["Asp", "Bee"]
+        assert pets("The worst splits", 'id="entities"', truth) == ["Cat", "Doe"]
+        graphres.same("a", "b", dataset="pets")
+        graphres.different("c", "d", dataset="pets")
+        assert (pets(*merges), pets(*misses)) == ([], [])
+    finally:
+        graphres.drop("pets", yes=True)
 
 
 def test_a_dataset_with_no_candidates(neo4j):
@@ -89,6 +114,8 @@ def test_a_dataset_with_no_candidates(neo4j):
     graphres.resolve(references, dataset="lonely", quiet=True)
     try:
         page = graphres.report(truth=references.with_columns(entity=1), dataset="lonely", quiet=True)
+        graphres.remove(["a", "b"], dataset="lonely")
+        assert "0 duplicates" in graphres.report(dataset="lonely", quiet=True)
     finally:
         graphres.drop("lonely", yes=True)
     assert "Every reference is alone." in page

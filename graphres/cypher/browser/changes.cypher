@@ -1,6 +1,9 @@
-// The entities that the last run changed.
+// Some of the entities that the last run changed.
 MATCH (:Dataset {graphres: $dataset})-[:RAN]->(run:Run)
 WITH run ORDER BY run.number DESC LIMIT 1
-OPTIONAL MATCH path = (:Reference)-[:REFERS_TO]->(e:Entity {graphres: $dataset})
-WHERE e.id IN run.changed
-RETURN run, path LIMIT 300
+MATCH (e:graphres_e_GENERATION) WHERE e.id IN run.changed[..5]
+CALL (e) {
+  MATCH path = (r:Reference)-[member:REFERS_TO]->(e)
+  RETURN path, r, member ORDER BY member.confidence, r.id LIMIT 4
+}
+RETURN e.id AS entity, e.size AS size, r.id AS id, r.name AS name, member.confidence AS confidence, path

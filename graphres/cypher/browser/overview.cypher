@@ -1,5 +1,8 @@
-// The largest entities, with some of their references.
-MATCH (e:Entity {graphres: $dataset})
-WITH e ORDER BY e.size DESC, e.id LIMIT 12
-CALL (e) { MATCH path = (:Reference)-[:REFERS_TO]->(e) RETURN path LIMIT 12 }
-RETURN path
+// The largest entities, with their least certain references.
+MATCH (e:graphres_e_GENERATION)
+WITH e ORDER BY e.size DESC, e.id LIMIT 5
+CALL (e) {
+  MATCH path = (r:Reference)-[member:REFERS_TO]->(e)
+  RETURN path, r, member ORDER BY member.confidence, r.id LIMIT 3
+}
+RETURN e.id AS entity, e.size AS size, r.id AS id, r.name AS name, member.confidence AS confidence, path

@@ -14,8 +14,8 @@ from graphres.evaluation.candidates import Judged
 from graphres.evaluation.comparison import KINDS, METHOD, SIGNIFICANCE, Comparison
 from graphres.evaluation.metrics import MEASURES, Scores, figures, tally
 from graphres.evaluation.report import charts, overview
-from graphres.evaluation.report.overview import Exhibit
-from graphres.evaluation.scoring import Clustering, score
+from graphres.evaluation.report.exhibits import Exhibit
+from graphres.evaluation.scoring import Evaluation
 from graphres.evaluation.truth import Truth
 from graphres.store.dataset import State
 from graphres.store.reading import Stored
@@ -34,24 +34,23 @@ class Subject:
     runs: list[dict[str, Any]]
     #: All of it, but for the fields.
     whole: Stored
-    largest: list[Exhibit]
-    doubtful: list[Exhibit]
+    exhibits: dict[str, list[Exhibit]]
     #: Of the references that the exhibits show.
     texts: overview.Texts
 
 
-def dataset_page(subject: Subject, truth: Truth | None) -> str:
+def dataset_page(subject: Subject, truth: Truth | None, evaluation: Evaluation | None) -> str:
     whole, ensemble = subject.whole, subject.model.ensemble
     members, outputs, probability = whole.members, whole.records.outputs, whole.probability
     times, sizes = overview.stage_times(subject.runs), overview.sizes(members)
     entities = numbered(members["entity"])
-    truthful = None if truth is None else _against(subject, truth)
+    truthful = None if truth is None or evaluation is None else _against(subject, truth, evaluation)
     return _render(
         "dataset.html",
         subject=subject,
         keys=whole.records.references.keys,
-        confidence=members["confidence"],
-        alone=sizes["entities"][0],
+        with_duplicates=sizes["entities"][1:].sum(),
+        alone=sizes["entities"][:1].sum(),
         doubted=(members["confidence"] < 0.9).sum(),
         candidates=len(probability),
         method=methods.describe(ensemble),
@@ -63,11 +62,8 @@ def dataset_page(subject: Subject, truth: Truth | None) -> str:
         agreement=overview.agreement([*outputs.clusters.T, entities]).tolist(),
         sizes=charts.sizes(sizes),
         confidences=charts.histogram(overview.histogram(members["confidence"].to_numpy()), "Confidence", "References"),
-        probabilities=charts.histogram(overview.histogram(probability), None, None, small=True),
-        scores={
-            name: charts.histogram(bins, None, None, small=True)
-            for name, bins in overview.score_histograms(outputs).items()
-        },
+        probabilities=charts.histogram(overview.histogram(probability), small=True),
+        scores={name: charts.histogram(bins, small=True) for name, bins in overview.score_histograms(outputs).items()},
         stages=charts.stages(times) if len(times) else None,
         truth=truthful,
     )
@@ -77,11 +73,10 @@ def _scores(found: Ints, truth: Truth) -> Scores:
     return Scores.of(figures(tally(found, truth).sum(axis=0)))
 
 
-def _against(subject: Subject, truth: Truth) -> dict[str, Any]:
+def _against(subject: Subject, truth: Truth, evaluation: Evaluation) -> dict[str, Any]:
     whole, threshold = subject.whole, subject.state.settings.threshold
-    references, outputs, labels = whole.records.references, whole.records.outputs, whole.records.labels
+    outputs, labels = whole.records.outputs, whole.records.labels
     found = numbered(whole.members["entity"])
-    evaluation = score(Clustering(references.keys, found, whole.members["entity"], references.blocks), truth)
     unlabelled = labels.entities < 0
     unlabelled[np.r_[labels.left, labels.right]] = False
     unseen = truth.among(unlabelled)
@@ -117,16 +112,16 @@ def comparison_page(comparison: Comparison, title: str) -> str:
     shown = [comparison["BestBase"], comparison["BestIndiv"], *best, *automatic]
     order = np.argsort(comparison.by_unit(comparison.best_system), kind="stable")[:NAMES]
     names = [overview.clipped(comparison.units[unit], 60) for unit in order]
-    tables = [
-        pl.DataFrame({"unit": names, "f": comparison.by_unit(entry)[order], "method": entry.name}) for entry in shown
-    ]
-    low, measure = (
-        np.floor(min(table["f"].to_numpy().min() for table in tables) * 19.99) / 20,
-        MEASURES[comparison.measure],
-    )
+    values = {entry.name: comparison.by_unit(entry)[order] for entry in shown}
+    low = float(np.floor(min(found.min() for found in values.values()) * 19.99) / 20)
     plots = [
-        charts.by_name(pl.concat(table.slice(start, NAMES_IN_A_PLOT) for table in tables), f"{measure} F", float(low))
-        for start in range(0, len(order), NAMES_IN_A_PLOT)
+        charts.by_name(
+            names[some],
+            {name: found[some].tolist() for name, found in values.items()},
+            f"{MEASURES[comparison.measure]} F",
+            low,
+        )
+        for some in (slice(start, start + NAMES_IN_A_PLOT) for start in range(0, len(order), NAMES_IN_A_PLOT))
     ]
     return _render(
         "comparison.html",

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import psutil
 
+from graphres.store import browser_style
+
 HOST = "127.0.0.1"
 MIB = 2**20
 #: Where Linux states a container's memory limit: cgroup v2, then v1.
@@ -87,6 +89,7 @@ def neo4j_conf(bolt: int, http: int, memory: Memory) -> str:
             "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; "
             f"connect-src 'self' ws://{HOST}:{bolt}; frame-ancestors 'none'"
         ),
+        "browser.post_connect_cmd": "; ".join(browser_style.commands()),
         "server.memory.pagecache.size": f"{memory.page_cache}m",
         # The transaction log is kept only until its changes are in the store.
         "db.tx_log.preallocate": "false",

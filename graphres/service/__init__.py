@@ -1,0 +1,1 @@
+"""`graphres serve`: the HTTP API, the Reconciliation Service API and the steward's pages."""

@@ -1,0 +1,35 @@
+import polars as pl
+import pytest
+
+import graphres
+
+
+def test_doubts_go_out_and_answers_come_back(doubtful, name, groups, tmp_path):
+    graphres.export(tmp_path / "doubts.csv", doubts=True, dataset=name)
+    sheet = pl.read_csv(tmp_path / "doubts.csv", infer_schema=False)
+    assert sheet.select("left", "right", "answer", "now", "name (left)", "name (right)").rows()[:2] == [
+        ("a", "b", None, "together", "Ann Lee", "Anne Lee"),
+        ("e", "f", None, "apart", "Cy Roe", "Cy Rowe"),
+    ]
+    assert len(sheet) == 4 and not sheet["note (left)"][0].startswith("=")
+    sheet.with_columns(answer=pl.Series(["No", " y ", None, None])).write_csv(tmp_path / "answers.csv", separator=";")
+    assert graphres.review_answers(tmp_path / "answers.csv", by="Ada", dataset=name) == 2
+    assert graphres.review_answers(tmp_path / "answers.csv", by="Bo", dataset=name) == 0
+    assert "ef" in groups() and "ab" not in groups()
+    assert graphres.export(dataset=name, decisions=True)["by"].to_list() == ["Ada", "Ada"]
+    assert not {"a", "e"} & set(graphres.export(doubts=True, dataset=name)["left"])
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([("a", "b", "yes"), ("b", "c", "yes"), ("a", "c", "no")], "contradict"),
+        ([("a", "b", "no"), ("c", "nobody", "no")], "no reference 'nobody'"),
+        ([("a", "b", "no"), ("c", None, "no")], "record 2"),
+        ([("a", "b", "no"), ("c", "d", "banana")], "neither yes nor no"),
+    ],
+)
+def test_one_bad_answer_saves_none(doubtful, name, rows, message):
+    with pytest.raises(graphres.InputError, match=message):
+        graphres.review_answers(pl.DataFrame(rows, ["left", "right", "answer"], orient="row"), dataset=name)
+    assert graphres.export(dataset=name, decisions=True).is_empty()
