@@ -100,19 +100,18 @@ def _columns(rows: Rows, names: list[Name]) -> Floats:
 def left_out(cases: list[Case], keep: Keep = lambda name: True) -> dict[str | None, Plain]:
     """For each family the job without it, and for None the job on all. The other families choose each one's caution.
 
-    A job with one family borrows the cases of the other jobs of its primary system, when that family is left out.
+    The job is that of the first case. Its weights also learn from other jobs with the same primary system.
     """
     jobs: dict[str | None, Plain] = {}
     own = [case for case in cases if case.dump.job == cases[0].dump.job]
-    families = sorted({case.dump.family for case in own})
+    families = sorted({case.dump.family for case in cases})
     for family in families:
-        rest = [case for case in (own if len(families) > 1 else cases) if case.dump.family != family]
-        jobs[family] = fit_job(rest, keep)
+        jobs[family] = fit_job([case for case in cases if case.dump.family != family], keep)
     scores = {
-        family: np.mean([_scores(case, jobs[family]) for case in own if case.dump.family == family], axis=0)
+        family: np.mean([_scores(case, jobs[family]) for case in cases if case.dump.family == family], axis=0)
         for family in families
     }
-    jobs[None] = fit_job(own, keep)
+    jobs[None] = fit_job(cases, keep)
     for family, job in jobs.items():
         others = sum((score for name, score in scores.items() if name != family), np.array(CAUTIONS) * 1e-9)
         job |= {"others": _others(own), "caution": CAUTIONS[int(np.argmax(others))]}
