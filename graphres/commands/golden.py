@@ -7,7 +7,7 @@ from graphres.core.references import References
 from graphres.core.settings import Settings
 from graphres.inputs.headers import unused
 from graphres.inputs.results import beside
-from graphres.tables.spelling import date_parts, dates
+from graphres.tables.kinds import dates
 
 
 def golden_records(references: References, members: pl.DataFrame, settings: Settings, described: bool) -> pl.DataFrame:
@@ -95,7 +95,4 @@ def _recency(references: References, settings: Settings) -> pl.Series | pl.Expr:
     numbers = text.cast(pl.Float64, strict=False)
     if numbers.null_count() == text.null_count():
         return numbers
-    parts = date_parts(text).cast(pl.Int32).filter(pl.col("a") < 32)
-    day_first = (parts["a"] > 12).sum() >= (parts["b"] > 12).sum()
-    clock = text.str.extract(r"(\d{1,2}:\d\d)").str.pad_start(5, "0").fill_null("")
-    return (dates(text, day_first) + clock + text).rank("dense")
+    return dates.instants(text).rank("dense")

@@ -106,6 +106,9 @@ class Relating(Protocol):
     def relations(self, task: Task) -> list[Relation | None]:
         """For each pair in `task.left` and `task.right`, taken to be two entities: how they are related, if at all."""
 
+    def possible_relatives(self, task: Task) -> tuple[Ints, Ints]:
+        """The pairs of the task's references that are worth asking `relations` about."""
+
 
 @dataclass(frozen=True)
 class Similarity:

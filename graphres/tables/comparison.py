@@ -1,193 +1,355 @@
-"""Compare pairs of rows: a level for each field, and the measures of the whole pair."""
+"""Compare pairs of rows, attribute by attribute and as wholes."""
 
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from graphres.core.arrays import Floats, Ints, kernel
-from graphres.core.progress import Stage
-from graphres.core.workers import spread
+from graphres.core.routines import routine
+from graphres.tables import value_fields
+from graphres.tables.alignment import in_lexicon, match_equal, match_nicknames, match_parts, match_similar, unmatch
+from graphres.tables.features import EQUAL, FIELD, MISSING, NAME_WORDS, NATS, ROW, Comparisons
 from graphres.tables.frequencies import STEPS, TRIGRAMS, Frequencies, damping, list_trigrams, slot_of, weigh
-from graphres.tables.kinds import NUMERIC
+from graphres.tables.kinds import Comparison
+from graphres.tables.kinds.nicknames import lexicon
 from graphres.tables.layout import Layout
-from graphres.tables.measures import (
-    FAMILIES,
-    GENERAL,
-    MEASURES,
-    TRIGRAM_COSINE,
-    VERDICT,
-    field_measures,
-    word_measures,
-    word_totals,
-)
-from graphres.tables.nicknames import nickname_table
-from graphres.tables.records import MOST_LETTERS, Records, split, workspace
-from graphres.tables.words import edit_likeness, match_equal, match_parts, match_similar, same_letters
+from graphres.tables.records import Records, number_places
+from graphres.tables.word_fields import SIDE, compare_sides, sum_side
+from graphres.tables.words import CODE, HAN, MOST_LETTERS, Row, empty_row, split
 
-#: One task compares about this many bytes of rows.
-CHUNK = 3_000_000
-#: What a field's comparison comes to. Levels between `DIFFERENT` and `CONTAINED` rise with the likeness.
-MISSING, DIFFERENT, CONTAINED, EQUAL, LEVELS = 0, 1, 7, 8, 9
-#: The bytes kept for each field of a pair: its level, its likeness in 250ths, and its shared surprisal in tenths.
-LEVEL, LIKENESS, SURPRISAL = range(3)
-#: A measure is kept in one byte, as this many times its value.
-UNIT = 100
+PERSON, ADDRESS, PROSE, WHOLE, NUMBER, YEAR, DATE, POINT = map(int, list(Comparison)[1:])
+#: Slots of the filter that tells most words that a row does not hold.
+FILTER = 4096
 
 
-class Comparisons(NamedTuple):
-    #: uint8 (pairs, fields, 3).
+class Comparer(NamedTuple):
+    """All that a comparison reads besides the rows. It can be sent to another machine."""
+
+    #: For each attribute: its `Comparison`, and where its numbers begin.
+    comparisons: Ints
+    numbers: Ints
+    #: For each attribute, its first field, and after the last the number of fields.
     fields: Ints
-    #: uint8 (pairs, MEASURES).
-    measures: Ints
-
-    def take(self, pairs: Ints | slice) -> "Comparisons":
-        return Comparisons(self.fields[pairs], self.measures[pairs])
-
-
-@dataclass(frozen=True)
-class Comparer:
-    layout: Layout
+    #: float32 (attributes, attributes): how far the second follows from the first.
+    dependence: Floats
+    #: float32 (slots, 3): the statistics on words.
+    habits: Floats
     frequencies: Frequencies
+    lexicon: Ints
 
-    def compare(self, records: Records, left: Ints, right: Ints, progress: Stage | None = None) -> Comparisons:
-        """Fastest when pairs come sorted by their left ends."""
-        shape = (len(left), len(self.layout.fields), 3)
-        result = Comparisons(np.empty(shape, np.uint8), np.empty((len(left), MEASURES), np.uint8))
-        step = CHUNK // (len(records.text) // len(records.offsets) + 20)
-        parts = [slice(low, low + step) for low in range(0, len(left), step)]
-        tasks = (_task(records, left[part], right[part]) for part in parts)
-        for part, (fields, measures) in zip(parts, spread(self._compare, tasks), strict=True):
-            result.fields[part], result.measures[part] = fields, measures
-            if progress:
-                progress.advance(len(fields))
+    @classmethod
+    def of(cls, layout: Layout, frequencies: Frequencies) -> "Comparer":
+        count = len(layout.attributes)
+        return cls(
+            np.array([attribute.comparison for attribute in layout.attributes], np.int64),
+            number_places(layout),
+            np.searchsorted([field.attribute for field in layout.fields], np.arange(count + 1)),
+            np.zeros((count, count), np.float32),
+            np.zeros((1, 3), np.float32),
+            frequencies,
+            lexicon(),
+        )
+
+    def compare(self, records: Records, left: Ints, right: Ints, word_slots: int = 0) -> Comparisons:
+        """Fastest when pairs come sorted by their left ends. With `word_slots`, the names' words are reported."""
+        shape = (len(left), self.fields[-1])
+        result = Comparisons(
+            np.zeros(shape, np.uint8),
+            np.zeros(shape, FIELD),
+            np.zeros(len(left), ROW),
+            np.zeros((len(left) if word_slots else 0, 2, NAME_WORDS), np.int32),
+        )
+        left, right = np.require(left, np.int32, ["C", "W"]), np.require(right, np.int32, ["C", "W"])
+        _compare(records.text, records.offsets, records.numbers, left, right, self, word_slots, result)
         return result
 
-    def _compare(self, task: tuple[Records, Ints, Records]) -> tuple[Ints, Ints]:
-        kinds = [field.kind for field in self.layout.fields]
-        families = np.array([next(at for at, family in enumerate(FAMILIES) if kind in family) for kind in kinds])
-        numeric, dates = np.isin(kinds, NUMERIC), np.isin(kinds, "date")
-        information = np.array([field.information for field in self.layout.fields])
-        plan = families, information, dates, np.where(numeric, np.cumsum(numeric) - 1, -1)
-        terms, trigrams, _, rarest = self.frequencies
-        return _compare(*task, plan, terms, trigrams, rarest, *nickname_table())
 
+class Room(NamedTuple):
+    """The arrays that comparing writes its working to."""
 
-def _task(records: Records, left: Ints, right: Ints) -> tuple[Records, Ints, Records]:
-    """Only the rows that these pairs need, so that another machine can take them."""
-    changes = np.r_[True, left[1:] != left[:-1]]
-    return records.take(left[changes]), np.cumsum(changes) - 1, records.take(right)
+    masks: Ints
+    sides: Any
+    filters: Ints
+    seen_trigrams: Ints
+    trigrams: Ints
 
 
 @kernel
 def _compare(
-    lefts: Records, places: Ints, rights: Records, plan: tuple[Ints, Floats, Ints, Ints],
-    terms: Ints, trigrams: Floats, rarest: float, nicknames: Ints, nickname_groups: Ints,
-) -> tuple[Ints, Ints]:  # fmt: skip
-    families, information, dates, numbers = plan
-    width = len(families)
-    fields, measures = np.zeros((len(places), width, 3), np.uint8), np.empty((len(places), MEASURES), np.uint8)
-    (a_letters, a, a_cells), (b_letters, b, b_cells) = workspace(width), workspace(width)
-    a_seen, b_seen = np.full(TRIGRAMS, -1, np.int32), np.full(TRIGRAMS, -1, np.int32)
-    found, held = np.empty((MOST_LETTERS, 2), np.int32), np.zeros(TRIGRAMS, np.float32)
-    masks, values, verdicts = np.zeros(256, np.int64), np.zeros(MEASURES), np.zeros(width, VERDICT)
-    a_count, a_norm = 0, 0.0
-    for pair in range(len(places)):
-        row = places[pair]
-        if pair == 0 or row != places[pair - 1]:
-            a_count, a_norm = split(lefts.text, lefts.offsets[row], a_letters, a, a_cells), 1e-9
-            weigh(a, a_count, terms, rarest)
-            for at in range(list_trigrams(a_letters, a_cells, a_seen, row, found)):
-                weight = held[found[at, 0]] = trigrams[found[at, 0]] * damping(a_cells[found[at, 1]])
-                a_norm += weight * weight
-        b_count, b_norm, product = split(rights.text, rights.offsets[pair], b_letters, b, b_cells), 1e-9, 0.0
-        weigh(b, b_count, terms, rarest)
-        for at in range(list_trigrams(b_letters, b_cells, b_seen, pair, found)):
-            trigram = found[at, 0]
-            weight = trigrams[trigram] * damping(b_cells[found[at, 1]])
-            b_norm += weight * weight
-            product += weight * held[trigram] * (a_seen[trigram] == row)
-        values[TRIGRAM_COSINE] = product / np.sqrt(a_norm * b_norm)
-
-        match_equal(a, a_count, b, b_count)
-        match_parts(a_letters, a, a_count, b_letters, b, b_count, b_cells)
-        match_parts(b_letters, b, b_count, a_letters, a, a_count, a_cells)
-        rarer, code = match_similar(a_letters, a, a_count, b_letters, b, b_count, masks, nicknames, nickname_groups)
-        values[GENERAL - 2], values[GENERAL - 1] = max(rarest - rarer, 0) / 4, code
-        for field in range(width):
-            x, y, verdict, column = a_cells[field], b_cells[field], verdicts[field], numbers[field]
-            verdict.fresh = 0
-            if x.last > x.first and y.last > y.first:
-                gap = abs(lefts.numbers[row, column] - rights.numbers[pair, column]) if column >= 0 else np.nan
-                worth = max(rarest - terms[slot_of(x.hash, len(terms))] / STEPS, 0.0)
-                _compare_words(a, x, b, y, worth, rarest, verdict)
-                if gap > 0 or not verdict.equal:
-                    _compare_whole(a_letters, x, b_letters, y, dates[field], gap, worth, rarest, masks, verdict)
-            if verdict.fresh:
-                fields[pair, field, LEVEL], fields[pair, field, LIKENESS] = _level(verdict), 250 * verdict.likeness
-                fields[pair, field, SURPRISAL] = min(10 * verdict.shared, 255)
-        a_totals, b_totals = (
-            word_totals(a, a_count, a_cells, b_cells, rarest),
-            word_totals(b, b_count, b_cells, a_cells, rarest),
-        )
-        scale = field_measures(verdicts, families, information, rarest, values)
-        word_measures(a_totals, b_totals, rarest, scale, values)
-        for at in range(MEASURES):
-            measures[pair, at] = min(max(UNIT * values[at] + 0.5, 0), 255)
-    return fields, measures
-
-
-@kernel
-def _compare_words(a: Any, x: Any, b: Any, y: Any, worth: float, rarest: float, verdict: Any) -> None:
-    """Fill in the verdict on two cells from their matched words. `worth` is the surprisal of the first's value."""
-    a_cover, a_shared, a_fresh, a_left, a_digits = _cover(a, x)
-    b_cover, b_shared, b_fresh, b_left, b_digits = _cover(b, y)
-    verdict.fresh, verdict.equal, verdict.likeness = max(a_fresh, b_fresh), x.hash == y.hash, np.sqrt(a_cover * b_cover)
-    verdict.contained = max(a_cover, b_cover) > 0.97 and not verdict.equal
-    verdict.clash, verdict.digit_clash = min(a_left, b_left), min(a_digits, b_digits)
-    if verdict.equal:
-        verdict.shared = worth if verdict.fresh == 1 else min(worth, max(a_shared, b_shared))
-    else:
-        verdict.shared = min(a_shared, b_shared, rarest)
-
-
-@kernel
-def _cover(words: Any, cell: Any) -> tuple[float, float, float, float, float]:
-    """A cell's share that is matched, its fresh weight that is, its share that is fresh, and what is left over."""
-    total = matched = shared = fresh = left = digits = 0.0
-    for at in range(cell.first, cell.last):
-        word = words[at]
-        total += word.weight
-        matched += word.weight * word.match
-        shared += word.weight * word.match * word.fresh
-        fresh += word.weight * word.fresh
-        left += word.weight * (1 - word.match) * word.fresh
-        digits = max(digits, 1.0 * (word.digits & (word.match < 0.75)))
-    return matched / total, shared, fresh / total, left * damping(cell), digits * damping(cell)
-
-
-@kernel
-def _compare_whole(
-    a: Ints, x: Any, b: Ints, y: Any, is_date: bool, gap: float, worth: float, rarest: float, masks: Ints, verdict: Any
+    text: Ints,
+    offsets: Ints,
+    numbers: Floats,
+    left: Ints,
+    right: Ints,
+    plan: Comparer,
+    word_slots: int,
+    out: Comparisons,
 ) -> None:
-    """Amend the verdict on unequal cells: as numbers with a share `gap` of the column between, dates or letters."""
-    length = x.end - x.start
-    if not np.isnan(gap):
-        verdict.shared = min(max(-np.log(2 * gap + 1e-4), 0.0), rarest)
-        mistyped = 0.7 * edit_likeness(a, x.start, x.end, b, y.start, y.end, masks)
-        verdict.likeness = max(1 - np.exp(-verdict.shared / 3), mistyped)
-        verdict.equal = verdict.contained = verdict.clash = verdict.digit_clash = 0
-    elif is_date and length == y.end - y.start >= 6 and same_letters(a, x.start, b, y.start, length - 4):
-        if same_letters(a, x.end - 4, b, y.end - 2, 2) and same_letters(a, x.end - 2, b, y.end - 4, 2):
-            verdict.likeness, verdict.shared = 0.9, max(worth - 1, 0)
-            verdict.clash = verdict.digit_clash = 0
-    elif verdict.likeness < 0.9 and x.last - x.first + y.last - y.first > 2:
-        spelled = edit_likeness(a, x.start, x.end, b, y.start, y.end, masks)
-        verdict.likeness = max(verdict.likeness, (verdict.likeness + spelled) / 2)
+    width = len(plan.comparisons)
+    masks, sides, filters = np.zeros(256, np.int64), np.zeros(2, SIDE), np.full((2, FILTER), -1, np.int32)
+    room = Room(masks, sides, filters, np.full(TRIGRAMS, -1, np.int32), np.empty(2 * MOST_LETTERS + 2, np.int32))
+    _compare_pairs(text, offsets, numbers, left, right, plan, word_slots, out, empty_row(width), empty_row(width), room)
 
 
-@kernel
-def _level(verdict: Any) -> int:
-    likeness = verdict.likeness
-    steps = (likeness > 0.1) + (likeness > 0.35) + (likeness > 0.55) + (likeness > 0.7) + (likeness > 0.85)
-    return EQUAL if verdict.equal else CONTAINED if verdict.contained else DIFFERENT + steps
+@routine
+def _compare_pairs(
+    text: Ints, offsets: Ints, numbers: Floats, left: Ints, right: Ints, plan: Comparer, word_slots: int,
+    out: Comparisons, a_row: Row, b_row: Row, room: Room,
+) -> None:  # fmt: skip
+    comparisons, first_fields, habits, names = plan.comparisons, plan.fields, plan.habits, plan.lexicon
+    terms, surprisals, trigram_weights, quantiles = plan.frequencies
+    levels, fields, rows, name_words = out
+    width = len(comparisons)
+    (a_letters, a, a_cells), (b_letters, b, b_cells) = a_row, b_row
+    masks, sides, filters, seen, found = room
+    a_count = stamp = 0
+    for pair in range(len(left)):
+        if pair == 0 or left[pair] != left[pair - 1]:
+            a_count = split(text, offsets[left[pair]], a_letters, a, a_cells)
+            weigh(a, a_count, terms, surprisals)
+        b_count = split(text, offsets[right[pair]], b_letters, b, b_cells)
+        weigh(b, b_count, terms, surprisals)
+        _align_rows(a_letters, a, a_count, a_cells, b_letters, b, b_count, b_cells, comparisons, masks, names)
+        _mark_elsewhere(a, a_count, b, b_count, filters[0], pair)
+        _mark_elsewhere(b, b_count, a, a_count, filters[1], pair)
+        for attribute in range(width):
+            x, y, comparison, first = (
+                a_cells[attribute],
+                b_cells[attribute],
+                comparisons[attribute],
+                first_fields[attribute],
+            )
+            if x.high == x.low or y.high == y.low:
+                continue
+            x_steps, y_steps = terms[slot_of(x.hash, len(terms))], terms[slot_of(y.hash, len(terms))]
+            field, worth, level = fields[pair, first], surprisals[max(x_steps, y_steps)], MISSING
+            place = plan.numbers[attribute]
+            if comparison >= NUMBER and not np.isnan(numbers[left[pair], place] + numbers[right[pair], place]):
+                u, v = numbers[left[pair], place], numbers[right[pair], place]
+                if comparison == POINT:
+                    ends = numbers[left[pair], place : place + 2], numbers[right[pair], place : place + 2]
+                    level = value_fields.compare_points(*ends, min(a[x.low].weight, b[y.low].weight), field)
+                elif comparison == DATE:
+                    level = value_fields.compare_dates(u, v, worth, field)
+                elif comparison == YEAR:
+                    level = value_fields.compare_years(u, v, worth, field)
+                elif u != v:
+                    level = value_fields.compare_numbers(u, v, quantiles[place], field)
+                else:
+                    value_fields.set_agreement(field, 1.0, worth)
+                    level = EQUAL
+            elif comparison == WHOLE and a[x.low].hash != b[y.low].hash:
+                worth = min(a[x.low].weight, b[y.low].weight)
+                level = value_fields.compare_codes(a_letters, a[x.low], b_letters, b[y.low], worth, masks, field)
+                field.near_code = a[x.low].elsewhere or b[y.low].elsewhere
+            if level != MISSING:
+                levels[pair, first], field.repeats = level, min(x_steps, y_steps) / (4 * STEPS)
+                continue
+            spelling = 1.0
+            if x.hash != y.hash and comparison != PROSE:
+                a_span, b_span = (a[x.low].start, a[x.high - 1].end), (b[y.low].start, b[y.high - 1].end)
+                spelling = _trigram_cosine(a_letters, a_span, b_letters, b_span, trigram_weights, seen, stamp, found)
+                stamp += 2
+            for part in range(first_fields[attribute + 1] - first):
+                sum_side(a_letters, a, x, b, part, habits, sides[0])
+                sum_side(b_letters, b, y, a, part, habits, sides[1])
+                given = comparison == PERSON and part == 0
+                known = given and min(sides[0].first_left, sides[1].first_left) >= 0
+                known = known and in_lexicon(a[sides[0].first_left].hash, names)
+                known = known and in_lexicon(b[sides[1].first_left].hash, names)
+                field = fields[pair, first + part]
+                levels[pair, first + part] = compare_sides(sides[0], sides[1], given, known, field)
+                field.spelling, field.repeats = spelling, min(x_steps, y_steps) / (4 * STEPS)
+                if x.hash == y.hash and attribute > 0 and comparison != PERSON:  # a town of two words is one fact
+                    field.shared = min(field.shared, np.sqrt(worth / NATS))
+        _weigh_fields(levels[pair], fields[pair], first_fields, plan.dependence)
+        _compare_rows(a, a_cells, b, b_cells, rows[pair])
+        if word_slots:
+            _report_words(a, a_cells[0], word_slots, name_words[pair, 0])
+            _report_words(b, b_cells[0], word_slots, name_words[pair, 1])
+
+
+@routine
+def _align_rows(
+    a_letters: Ints, a: Any, a_count: int, a_cells: Any, b_letters: Ints, b: Any, b_count: int, b_cells: Any,
+    comparisons: Ints, masks: Ints, names: Ints,
+) -> None:  # fmt: skip
+    """Match words within each attribute, and then those that are left across attributes, for shifted values."""
+    unmatch(a, 0, a_count)
+    unmatch(b, 0, b_count)
+    a_open = b_open = 0
+    for attribute in range(len(comparisons)):
+        x, y, comparison = a_cells[attribute], b_cells[attribute], comparisons[attribute]
+        x.low, x.high = x.first, x.last
+        if x.last > x.first and y.last > y.first:
+            if a[x.last - 1].item or b[y.last - 1].item:
+                _choose_items(a_letters, a, x, b_letters, b, y, comparison, masks, names)
+            _align(a_letters, a, x, b_letters, b, y, comparison, masks, names)
+        if comparison <= WHOLE or comparison == YEAR:
+            a_open |= _is_open(a, x) << attribute
+            b_open |= _is_open(b, y) << attribute
+    for first in range(len(comparisons)):
+        for second in range(len(comparisons) if a_open >> first & 1 else 0):
+            if first == second or not b_open >> second & 1:
+                continue
+            x, y = a_cells[first], b_cells[second]
+            if comparisons[first] != PROSE:
+                match_parts(a_letters, a, x.low, x.high, b_letters, b, y.low, y.high, False)
+            if comparisons[second] != PROSE:
+                match_parts(b_letters, b, y.low, y.high, a_letters, a, x.low, x.high, False)
+            if max(comparisons[first], comparisons[second]) < PROSE:
+                match_similar(a_letters, a, x.low, x.high, b_letters, b, y.low, y.high, False, masks)
+
+
+@routine
+def _is_open(words: Any, cell: Any) -> int:
+    for at in range(cell.low, cell.high):
+        if not words[at].match:
+            return 1
+    return 0
+
+
+@routine
+def _align(
+    a_letters: Ints, a: Any, x: Any, b_letters: Ints, b: Any, y: Any, comparison: int, masks: Ints, names: Ints
+) -> None:
+    match_equal(a, x.low, x.high, b, y.low, y.high)
+    if x.hash == y.hash or comparison == PROSE or comparison > WHOLE:
+        return
+    match_parts(a_letters, a, x.low, x.high, b_letters, b, y.low, y.high, True)
+    match_parts(b_letters, b, y.low, y.high, a_letters, a, x.low, x.high, True)
+    match_similar(a_letters, a, x.low, x.high, b_letters, b, y.low, y.high, True, masks)
+    match_nicknames(a, x.low, x.high, b, y.low, y.high, comparison == PERSON, names)
+
+
+@routine
+def _choose_items(
+    a_letters: Ints, a: Any, x: Any, b_letters: Ints, b: Any, y: Any, comparison: int, masks: Ints, names: Ints
+) -> None:
+    """Narrow two cells of alternatives, such as aliases, to the two items that are most alike."""
+    best, chosen = -1.0, (x.first, x.last, y.first, y.last)
+    x.high = x.first
+    while _next_item(a, x):
+        y.high = y.first
+        while _next_item(b, y):
+            _align(a_letters, a, x, b_letters, b, y, comparison, masks, names)
+            likeness = _cover(a, x) * _cover(b, y) + a[x.low].near / 100
+            if likeness > best:
+                best, chosen = likeness, (x.low, x.high, y.low, y.high)
+            unmatch(a, x.low, x.high)
+            unmatch(b, y.low, y.high)
+    x.low, x.high, y.low, y.high = chosen
+
+
+@routine
+def _next_item(words: Any, cell: Any) -> bool:
+    cell.low = cell.high
+    while cell.high < cell.last and words[cell.high].item == words[cell.low].item:
+        cell.high += 1
+    return cell.high > cell.low
+
+
+@routine
+def _cover(words: Any, cell: Any) -> float:
+    matched = total = 1e-9
+    for at in range(cell.low, cell.high):
+        matched, total = matched + words[at].weight * words[at].match, total + words[at].weight
+    return matched / total
+
+
+@routine
+def _mark_elsewhere(words: Any, count: int, others: Any, other_count: int, held: Ints, stamp: int) -> None:
+    for at in range(other_count):
+        held[slot_of(others[at].hash, FILTER)] = stamp
+    for at in range(count):
+        word = words[at]
+        if not word.match and held[slot_of(word.hash, FILTER)] == stamp:
+            for place in range(other_count):
+                other = others[place]
+                telling = word.end - word.start > 2 or word.form == HAN
+                word.elsewhere |= telling and other.hash == word.hash and other.attribute != word.attribute
+
+
+@routine
+def _trigram_cosine(
+    a: Ints,
+    a_span: tuple[int, int],
+    b: Ints,
+    b_span: tuple[int, int],
+    weights: Floats,
+    seen: Ints,
+    stamp: int,
+    found: Ints,
+) -> float:
+    """The second run's trigrams are stamped last, so those of the first that have its stamp are in both."""
+    a_norm = b_norm = product = 1e-9
+    a_count = list_trigrams(a, a_span[0], a_span[1], seen, stamp, found)
+    rest = found[a_count:]
+    for at in range(list_trigrams(b, b_span[0], b_span[1], seen, stamp + 1, rest)):
+        b_norm += weights[rest[at]] ** 2
+    for at in range(a_count):
+        square = weights[found[at]] ** 2
+        a_norm, product = a_norm + square, product + square * (seen[found[at]] == stamp + 1)
+    return product / np.sqrt(a_norm * b_norm)
+
+
+@routine
+def _weigh_fields(levels: Ints, fields: Any, first_fields: Ints, dependence: Floats) -> None:
+    """An attribute counts for less as far as it follows from another one that agrees, or that differs as it does."""
+    for attribute in range(len(dependence)):
+        level, weight = levels[first_fields[attribute]], 1.0
+        for other in range(len(dependence) if level != MISSING else 0):
+            other_level = levels[first_fields[other]]
+            if dependence[other, attribute] and other_level != MISSING and (other_level == EQUAL) == (level == EQUAL):
+                weight = min(weight, 1 - dependence[other, attribute] * (1.0 if level == EQUAL else 0.5))
+        for field in range(first_fields[attribute], first_fields[attribute + 1]):
+            fields[field].weight = weight * (levels[field] != MISSING)
+
+
+@routine
+def _sum_row(words: Any, cells: Any, other_cells: Any) -> tuple[float, float, float, float, float, float, float]:
+    """A word is only left over if the other row fills its attribute."""
+    total = matched = shared = rarest = code = left = name = name_total = 1e-9
+    for attribute in range(len(cells)):
+        cell, other = cells[attribute], other_cells[attribute]
+        factor = damping(cell)
+        for at in range(cell.low, cell.high):
+            word = words[at]
+            match = max(word.match, 0.9 * word.elsewhere)
+            if attribute == 0:
+                name, name_total = name + word.weight * match, name_total + word.weight
+            if word.fresh:
+                weight = word.weight * factor
+                total, matched = total + weight * weight, matched + weight * weight * match
+                shared, rarest = shared + weight * match, max(rarest, word.weight * (match > 0.89))
+                code = max(code, word.weight * match * (word.form == CODE))
+                left += weight * (1 - match) * (other.high > other.low)
+    return matched / total, total, shared, rarest, code, left, name / name_total * (cells[0].high > cells[0].low)
+
+
+@routine
+def _compare_rows(a: Any, a_cells: Any, b: Any, b_cells: Any, row: Any) -> None:
+    a_cover, a_total, a_shared, a_rarest, a_code, a_left, a_name = _sum_row(a, a_cells, b_cells)
+    b_cover, b_total, b_shared, b_rarest, b_code, b_left, b_name = _sum_row(b, b_cells, a_cells)
+    a_filled = b_filled = both = 0
+    for attribute in range(len(a_cells)):
+        x, y = a_cells[attribute].last > a_cells[attribute].first, b_cells[attribute].last > b_cells[attribute].first
+        a_filled, b_filled, both = a_filled + x, b_filled + y, both + (x and y)
+    row.cosine = np.sqrt(a_cover * b_cover) * (min(a_filled, b_filled) > 0)
+    row.less_cover, row.more_cover = min(a_cover, b_cover), max(a_cover, b_cover)
+    row.balance, row.shared = (
+        np.sqrt(min(a_total, b_total) / max(a_total, b_total)),
+        np.sqrt(min(a_shared, b_shared) / NATS) / 2,
+    )
+    row.rarest_shared, row.code_shared = min(a_rarest, b_rarest) / NATS, max(a_code, b_code) / NATS
+    row.less_left, row.more_left = np.sqrt(min(a_left, b_left) / NATS) / 2, np.sqrt(max(a_left, b_left) / NATS) / 2
+    row.compared, row.fewer_filled = both / len(a_cells), np.sqrt(min(a_filled, b_filled)) / 3
+    row.unnamed = a_cells[0].last == a_cells[0].first or b_cells[0].last == b_cells[0].first
+    row.name_elsewhere = max(a_name, b_name)
+
+
+@routine
+def _report_words(words: Any, cell: Any, slots: int, report: Ints) -> None:
+    for at in range(min(cell.high - cell.low, len(report))):
+        word = words[cell.low + at]
+        report[at] = (slot_of(word.hash, slots) + 1) * (1 if word.match or word.elsewhere else -1)

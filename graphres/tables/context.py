@@ -1,166 +1,173 @@
 """What the other candidates say about a pair: its rivals, its shared neighbours, and how much the table holds."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from graphres.core.arrays import Bools, Floats, Ints, distinct, kernel
-from graphres.tables.comparison import UNIT, Comparisons
-from graphres.tables.measures import CONFLICT_SHARE, DIGIT_CLASH, TRIGRAM_COSINE, WORD_COSINE
+from graphres.core.arrays import Bools, Floats, Ints, kernel
+from graphres.core.odds import sigmoid
+from graphres.tables.candidates import COSINE, DIGEST, NAME_SPELLING, Candidates
+from graphres.tables.graph import Adjacency
+from graphres.tables.layout import SUBJECTS
+from graphres.tables.pair_classifier import table_inputs
+from graphres.tables.table import Table
 
-#: Features of each end of a pair, and of the pair in all.
-END, CONTEXT = 8, 24
-#: Log odds are cut off here, and a missing rival counts as this far below even.
-FAR = 10.0
+#: Log odds are cut off here, and a missing rival counts as this far below even. Features give them in these units.
+FAR, ODDS_UNIT = 10.0, 5.0
+#: A row's neighbourhood is told by this many of its highest cosines.
+NEAREST = 4
+#: Rounds of belief propagation, and the log odds that it grants each pair for the overlap that it assumes.
+MATCHING_ROUNDS, MATCHING_BONUS = 12, 8.0
+
+#: Of each end of a pair. "Other" candidates are those that are not the pair itself.
+END_FEATURES = (
+    "mass",  # the expected number of other matches
+    "best",
+    "second",
+    "rank",
+    "shared",  # the share of its other matches that the partner has too
+    "conflict",  # how surely it matches a row that the partner does not
+    "clean",  # the partner's source has no duplicates
+    "told",
+    "rival",  # the best other candidate in the partner's source
+    "rivals",
+    "twin",  # the best pair in its own source, even where that is no candidate
+    "nearest",  # the highest other cosine, and the mean of the next few
+    "crowding",
+    "length",
+)
+END = np.dtype([(name, np.float32) for name in END_FEATURES])
+PAIR_FEATURES = ("odds", "matched", "same_source", "shared", "overlap", "path", "lead", "greater_lead", "cosine_lead")
+#: The end with less mass comes first.
+CONTEXT = np.dtype([("fewer", END), ("more", END), *((name, np.float32) for name in PAIR_FEATURES)])
+WIDTH = 2 * len(END_FEATURES) + len(PAIR_FEATURES)
+#: Where a summary has the share of rows with a match.
+RATE = len(SUBJECTS) + 2
 
 
-class Graph(NamedTuple):
-    """Candidates, sorted by their ends. Reference r's neighbours and edges are `starts[r]` to `starts[r + 1]`."""
+@dataclass(frozen=True)
+class Surroundings:
+    """What is known of each row and source before the hopeless candidates are dropped."""
 
-    left: Ints
-    right: Ints
-    apart: Ints
-    starts: Ints
-    neighbours: Ints
-    edges: Ints
+    #: (rows, NEAREST), falling.
+    cosines: Floats
+    twins: Floats
+    lengths: Floats
+    #: For each source.
+    clean: Floats
 
     @classmethod
-    def of(cls, left: Ints, right: Ints, apart: Ints) -> "Graph":
-        return cls(left, right, apart, *_adjacency(len(apart), left, right))
-
-
-def chance(odds: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(0.5 * odds)
+    def of(cls, table: Table, candidates: Candidates, clean: Floats) -> "Surroundings":
+        ends = candidates.left, candidates.right
+        cosines, twins = _surroundings(*ends, _cosines(candidates), candidates.odds, table.sources)
+        return cls(cosines, twins, np.log(np.diff(table.records.offsets), dtype=np.float32) / 4, clean)
 
 
 class Context:
-    """The graph under one round's log odds."""
+    """The candidates under one round's log odds."""
 
-    def __init__(self, graph: Graph, odds: Floats) -> None:
-        self.graph, self.odds = graph, np.clip(odds, -FAR, FAR).astype(np.float32)
-        self.probability = chance(self.odds)
-        self._around = self.odds[graph.edges], self.probability[graph.edges]
-        self._matched = matching_odds(graph, self.odds)
+    def __init__(
+        self, table: Table, around: Surroundings, candidates: Candidates, graph: Adjacency, odds: Floats
+    ) -> None:
+        self.table, self.around, self.candidates, self.graph = table, around, candidates, graph
+        self.odds = np.clip(odds, -FAR, FAR).astype(np.float32)
+        self.probability = sigmoid(self.odds)
+        self._by_row = self.odds[graph.edges], self.probability[graph.edges]
+        self._matched = _matching_odds(
+            graph, self.odds, np.where(around.clean > 0.5, np.arange(len(around.clean)), -1)[table.sources]
+        )
+        self._cosines = _cosines(candidates)
 
-    def features(self, part: slice | Ints) -> Floats:
-        return self.features_of(self.graph.left[part], self.graph.right[part], self.odds[part], self._matched[part])
+    def inputs(self, pairs: slice | Ints, summary: Floats) -> Floats:
+        """float32 (pairs, inputs)."""
+        graph, around, table = self.graph, self.around, self.table
+        own = graph.left[pairs], graph.right[pairs], self.odds[pairs], self._matched[pairs], self._cosines[pairs]
+        of_rows = table.sources, around.cosines, around.twins, around.lengths
+        context = _features(
+            *own, graph.starts, graph.neighbours, *self._by_row, *of_rows, around.clean, table.told_clean
+        )
+        x = np.empty((len(context), WIDTH + 1 + len(DIGEST) + summary.shape[-1]), np.float32)
+        x[:, :WIDTH] = context.view(np.float32).reshape(-1, WIDTH)
+        x[:, WIDTH] = np.clip(self.candidates.odds[pairs], -FAR, FAR) / ODDS_UNIT
+        np.multiply(self.candidates.digest[pairs], np.float32(0.01), out=x[:, WIDTH + 1 : -summary.shape[-1]])
+        x[:, -summary.shape[-1] :] = summary
+        return x
 
-    def features_of(self, left: Ints, right: Ints, odds: Floats, matched: Floats | None = None) -> Floats:
-        """For any pairs, candidates or not."""
-        graph, matched = self.graph, odds if matched is None else matched
-        return _features(left, right, odds, matched, graph.apart, graph.starts, graph.neighbours, *self._around)
-
-    def summary(self, comparisons: Comparisons, pool: float) -> Floats:
-        """The table in a few numbers: how many references have a match, how many each, and how alike matches are."""
-        graph = self.graph
-        best, mass = _best_and_mass(graph.starts, self._around[1])
-        matched, sources = best.sum() + 0.1, graph.apart + 1
-        overlap = np.bincount(sources, best) / (np.bincount(sources) + 2)
-        part = slice(None, None, len(graph.left) // 100_000 + 1)
-        share = self.probability[part] / (1 + mass[graph.left[part]] + mass[graph.right[part]])
-        measures = comparisons.measures[part, [TRIGRAM_COSINE, WORD_COSINE, CONFLICT_SHARE, DIGIT_CLASH]] / UNIT
-        plain = np.column_stack([measures[:, 1] > 0.9, measures[:, 2] < 0.05])
-        means = ((share[:, None] * np.c_[measures, plain]).sum(axis=0) + 0.03) / (share.sum() + 0.1)
-        amount = [best.mean(), np.log(best.mean() + 0.002) / 3, overlap.max(), np.log1p(min(matched, 500)) / 4]
-        shape = [(best**2).sum() / matched, np.log1p(min((best * mass).sum() / matched, 30)) / 2]
-        return np.array([min(np.log(pool), 10) / 5, *amount, *shape, *means], np.float32)
+    def summary(self, counted: Bools | slice = slice(None)) -> Floats:
+        """The table in a few numbers: how many of these rows have a match, how many each, and how alike they are."""
+        graph, table = self.graph, self.table
+        best, mass = _best_and_mass(graph.starts, self._by_row[1])
+        sample = slice(None, None, len(graph.left) // 100_000 + 1)
+        share = self.probability[sample] / (1 + mass[graph.left[sample]] + mass[graph.right[sample]])
+        likeness = (share @ self.candidates.digest[sample, : NAME_SPELLING + 2] / 100 + 0.07) / (share.sum() + 0.1)
+        best, mass, sources = best[counted], mass[counted], table.sources[counted]
+        matched, rate = best.sum() + 0.1, (best.sum() + 0.5) / (len(best) + 2)
+        overlap = (np.bincount(sources, best, 1) + 0.5) / (np.bincount(sources, minlength=1) + 2)
+        amount = [rate, np.log(rate + 0.002) / 3, overlap.max(), np.log1p(min(matched, 200)) / 4]
+        shape = [((best**2).sum() + 0.08) / matched, np.log1p(min((best * mass).sum() / matched, 30)) / 2]
+        return np.r_[table_inputs(table.layout, table.dataset.pool), amount, shape, likeness].astype(np.float32)
 
 
-def matching_odds(graph: Graph, odds: Floats, rounds: int = 12) -> Floats:
-    """The log odds once rivals compete, if nearly every reference had a partner in each duplicate-free source.
+def _cosines(candidates: Candidates) -> Floats:
+    """The mean of the cosines of the rows' words and of the names' trigrams."""
+    return (candidates.digest[:, COSINE].astype(np.float32) + candidates.digest[:, NAME_SPELLING]) / 200
 
-    Belief propagation over the matching (Bayati, Shah and Sharma). Whether that much overlap is there is for the judge.
+
+def _matching_odds(graph: Adjacency, odds: Floats, apart: Ints) -> Floats:
+    """The log odds once rivals compete, if nearly every row had a partner in each source without duplicates.
+
+    Belief propagation over the matching (Bayati, Shah and Sharma). `apart` is a row's source if that is one, else -1.
     """
-    if graph.apart.max(initial=-1) < 0:
+    if apart.max(initial=-1) < 0:
         return odds
-    ends, partners = np.r_[graph.left, graph.right], graph.apart[np.r_[graph.right, graph.left]]
-    group = np.unique(ends.astype(np.int64) << 32 | partners + 1, return_inverse=True)[1]
-    weight, free = np.tile(np.exp(1.5 * odds.astype(np.float64) + 8), 2), np.ones(len(ends))
-    for _ in range(rounds):
+    ends, partners = np.r_[graph.left, graph.right], apart[np.r_[graph.right, graph.left]]
+    group = ends.astype(np.int64) * (apart.max() + 2) + partners + 1
+    group = np.unique(group, return_inverse=True)[1] if apart.max() > 4 else group
+    across = (apart[graph.left] != apart[graph.right]) | (apart[graph.left] < 0)
+    weight, free = (
+        np.tile(np.exp(1.5 * odds.astype(np.float64) + MATCHING_BONUS) * across + 1e-9, 2),
+        np.ones(len(ends)),
+    )
+    for _ in range(MATCHING_ROUNDS):
         offers = weight * np.roll(free, len(odds))
         rivals = np.maximum(np.bincount(group, offers)[group] - offers, 0)
         free = np.where(partners >= 0, 1 / (1 + rivals), 1)
     return np.clip(np.log(weight * free * np.roll(free, len(odds)))[: len(odds)], -FAR, FAR).astype(np.float32)
 
 
-def lowest_ranks(graph: Graph, score: Floats, kind: Bools) -> Ints:
-    """For each edge, how many edges of its kind beat it, at the end where fewer do."""
-    return _lowest_ranks(graph.starts, graph.edges, score.astype(np.float32)[graph.edges], kind[graph.edges])
-
-
-def two_steps_apart(graph: Graph, matches: Bools, most: int) -> Ints:
-    """The codes of up to `most` pairs for each reference that are no candidates, but share a match."""
-    return distinct(_two_steps(graph.starts, graph.neighbours, matches[graph.edges], most))
-
-
 @kernel
-def _two_steps(starts: Ints, neighbours: Ints, matches: Bools, most: int) -> Ints:
-    size = len(starts) - 1
-    seen, reached = np.full(size, -1, np.int32), np.empty(size, np.int64)
-    codes, count = np.empty(size * most, np.int64), 0
-    for node in range(size):
-        found = 0
-        for at in range(starts[node], starts[node + 1]):
-            seen[neighbours[at]] = node
-        for at in range(starts[node], starts[node + 1]):
-            if matches[at] and found < 50 * most:
-                for further in range(starts[neighbours[at]], starts[neighbours[at] + 1]):
-                    other = neighbours[further]
-                    if matches[further] and other != node and seen[other] != node:
-                        seen[other], reached[found], found = node, other, found + 1
-        for nth in range(min(found, most)):
-            other = reached[(nth * found // min(found, most) + node) % found]
-            codes[count], count = min(node, other) << 32 | max(node, other), count + 1
-    return codes[:count]
-
-
-@kernel
-def _lowest_ranks(starts: Ints, edges: Ints, score: Floats, kind: Bools) -> Ints:
-    ranks = np.full(len(edges) // 2, len(edges), np.int32)
-    for node in range(len(starts) - 1):
-        for at in range(starts[node], starts[node + 1]):
-            rank = 0
-            for other in range(starts[node], starts[node + 1]):
-                ahead = (score[other] > score[at]) | ((score[other] == score[at]) & (other < at))
-                rank += ahead & (kind[other] == kind[at])
-            ranks[edges[at]] = min(ranks[edges[at]], rank)
-    return ranks
-
-
-@kernel
-def _adjacency(size: int, left: Ints, right: Ints) -> tuple[Ints, Ints, Ints]:
-    starts = np.zeros(size + 2, np.int64)
+def _surroundings(left: Ints, right: Ints, cosine: Floats, odds: Floats, sources: Ints) -> tuple[Floats, Floats]:
+    nearest, twins = np.zeros((len(sources), NEAREST), np.float32), np.full(len(sources), -FAR, np.float32)
     for edge in range(len(left)):
-        starts[left[edge] + 2] += 1
-        starts[right[edge] + 2] += 1
-    for node in range(size + 1):
-        starts[node + 1] += starts[node]
-    neighbours, edges = np.empty(2 * len(left), np.int32), np.empty(2 * len(left), np.int32)
-    for edge in range(len(left)):
-        for node, other in ((left[edge], right[edge]), (right[edge], left[edge])):
-            neighbours[starts[node + 1]], edges[starts[node + 1]] = other, edge
-            starts[node + 1] += 1
-    return starts[:-1], neighbours, edges
+        for row in (left[edge], right[edge]):
+            value = cosine[edge]
+            for at in range(NEAREST):
+                nearest[row, at], value = max(nearest[row, at], value), min(nearest[row, at], value)
+            if sources[left[edge]] == sources[right[edge]]:
+                twins[row] = max(twins[row], min(odds[edge], FAR))
+    return nearest, twins
 
 
 @kernel
 def _best_and_mass(starts: Ints, probability: Floats) -> tuple[Floats, Floats]:
     best, mass = np.zeros(len(starts) - 1), np.zeros(len(starts) - 1)
-    for node in range(len(best)):
-        for at in range(starts[node], starts[node + 1]):
-            best[node], mass[node] = max(best[node], probability[at]), mass[node] + probability[at]
+    for row in range(len(best)):
+        for at in range(starts[row], starts[row + 1]):
+            best[row], mass[row] = max(best[row], probability[at]), mass[row] + probability[at]
     return best, mass
 
 
 @kernel
 def _features(
-    left: Ints, right: Ints, own: Floats, matched: Floats,
-    apart: Ints, starts: Ints, neighbours: Ints, odds: Floats, probability: Floats,
-) -> Floats:  # fmt: skip
-    features, ends = np.zeros((len(left), CONTEXT), np.float32), np.zeros((2, END), np.float32)
+    left: Ints, right: Ints, own: Floats, matched: Floats, cosine: Floats,
+    starts: Ints, neighbours: Ints, odds: Floats, probability: Floats,
+    sources: Ints, cosines: Floats, twins: Floats, lengths: Floats, clean: Floats, told: Floats,
+) -> Any:  # fmt: skip
+    features, ends = np.zeros(len(left), CONTEXT), np.zeros(2, END)
     for edge in range(len(left)):
-        a, b = left[edge], right[edge]
-        shared = either = path = through = 0.0
+        a, b, pair = left[edge], right[edge], features[edge]
+        shared = either = path = a_conflict = b_conflict = 0.0
         i, j = starts[a], starts[b]
         while i < starts[a + 1] and j < starts[b + 1]:
             x, y = neighbours[i], neighbours[j]
@@ -168,27 +175,35 @@ def _features(
                 shared += probability[i] * probability[j]
                 either += max(probability[i], probability[j])
                 path = max(path, min(odds[i], odds[j]) + FAR)
-                through = max(through, abs(probability[i] - probability[j]))
+                a_conflict, b_conflict = (
+                    max(a_conflict, min(odds[i], -odds[j])),
+                    max(b_conflict, min(odds[j], -odds[i])),
+                )
             i, j = i + (x <= y), j + (y <= x)
         for side in range(2):
-            node, partner = (a, b) if side == 0 else (b, a)
+            row, partner, end = (a, b, ends[0]) if side == 0 else (b, a, ends[1])
             best = second = rival = -FAR
             mass = above = rivals = 0.0
-            for at in range(starts[node], starts[node + 1]):
+            for at in range(starts[row], starts[row + 1]):
                 if neighbours[at] != partner:
                     best, second = max(best, odds[at]), max(second, min(best, odds[at]))
                     mass, above = mass + probability[at], above + (odds[at] > own[edge])
-                    if apart[partner] >= 0 and apart[neighbours[at]] == apart[partner]:
+                    if sources[neighbours[at]] == sources[partner]:
                         rival, rivals = max(rival, odds[at]), rivals + probability[at]
-            end = ends[side]
-            end[0], end[1], end[2], end[3] = np.sqrt(min(mass, 40)) / 2, best / 5, second / 5, 2 / (2 + above)
-            end[4], end[5], end[6], end[7] = shared / (mass + 0.2), apart[partner] >= 0, rival / 5, min(rivals, 2)
-        first = np.int64(ends[1, 0] < ends[0, 0])
-        for at in range(END):
-            features[edge, at], features[edge, END + at] = ends[first, at], ends[1 - first, at]
-        rest = features[edge, 2 * END :]
-        rest[0], rest[1] = own[edge] / 5, matched[edge] / 5 * max(ends[0, 5], ends[1, 5])
-        rest[2], rest[3], rest[4], rest[5] = np.sqrt(min(shared, 40)) / 2, shared / (either + 0.2), path / FAR, through
-        rest[6] = min(max(own[edge] - 5 * max(ends[0, 1], ends[1, 1]), -4), 4) / 2
-        rest[7] = min(max(own[edge] - 5 * min(ends[0, 1], ends[1, 1]), -4), 4) / 2
+            end.mass, end.best, end.second = np.sqrt(min(mass, 40)) / 2, best / ODDS_UNIT, second / ODDS_UNIT
+            end.rank, end.shared = 2 / (2 + above), shared / (mass + 0.2)
+            end.conflict = (b_conflict if side else a_conflict) / ODDS_UNIT
+            end.clean, end.told = clean[sources[partner]], told[sources[partner]] == 1
+            end.rival, end.rivals = end.clean * (rival + FAR) / FAR, end.clean * min(rivals, 2)
+            end.twin, end.length = (twins[row] + FAR) / FAR * (sources[a] != sources[b]), lengths[row]
+            end.nearest = cosines[row, 1] if cosines[row, 0] <= cosine[edge] else cosines[row, 0]
+            end.crowding = (cosines[row, NEAREST - 2] + cosines[row, NEAREST - 1]) / 2
+        first = int(ends[1].mass < ends[0].mass)
+        pair.fewer, pair.more = ends[first], ends[1 - first]
+        pair.odds, pair.matched = own[edge] / ODDS_UNIT, matched[edge] / ODDS_UNIT * max(ends[0].clean, ends[1].clean)
+        pair.same_source = ends[0].clean * (sources[a] == sources[b])
+        pair.shared, pair.overlap, pair.path = np.sqrt(min(shared, 40)) / 2, shared / (either + 0.2), path / FAR
+        pair.lead = min(max(own[edge] - ODDS_UNIT * max(ends[0].best, ends[1].best), -4), 4) / 2
+        pair.greater_lead = min(max(own[edge] - ODDS_UNIT * min(ends[0].best, ends[1].best), -4), 4) / 2
+        pair.cosine_lead = min(max(5 * (cosine[edge] - max(ends[0].nearest, ends[1].nearest)), -1.5), 1.5)
     return features

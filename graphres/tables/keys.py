@@ -1,4 +1,4 @@
-"""Candidates from shared keys: a row's rare words, and pairs of its words that are rare together.
+"""Candidates from shared keys: a row's name, its rare words, and pairs of its words that are rare together.
 
 A row's keys depend on that row and the dataset's frequencies alone. Each key yields a bounded number of pairs for each
 row that holds it, however common it is.
@@ -8,17 +8,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphres.core.arrays import Ints, distinct, kernel, mixed
+from graphres.core.arrays import Floats, Ints, distinct, kernel, mixed
+from graphres.core.routines import routine
 from graphres.core.workers import threaded
+from graphres.tables.alignment import bit_count
 from graphres.tables.frequencies import Frequencies, weigh
-from graphres.tables.records import Records, split, workspace
-from graphres.tables.words import bit_count
+from graphres.tables.records import Records
+from graphres.tables.words import FILLER, LEGAL_FORM, PLAIN, empty_row, split
 
-#: A row is searched by this many of its rarest words.
-TERMS = 7
+#: A row is searched by this many of its rarest words, and a word of its name counts as this much rarer.
+TERMS, NAME_BONUS = 7, 1.15
 #: The log of the expected count up to which two words are a key together.
 RARE_TOGETHER = np.log(12)
-#: A row with this many words, all common but perhaps one, as in a huge entity, is also found by all fields but one.
+#: A row with this many words, all common but perhaps one, as in a huge entity, is also found by all cells but one.
+#: One with fewer is also found by the halves of its name's words, one of which a typing error leaves whole.
 FULL = 5
 #: Rows that share a key are all paired up to this many. Beyond, each is paired with its `WINDOW` likeliest.
 RUN, WINDOW = 8, 2
@@ -27,128 +30,150 @@ ROWS = 100_000
 
 
 class Reach(NamedTuple):
-    """How many keys a row has at most, how many of them may be words that no other row holds, and the count up to
-    which a word is a key alone."""
+    """How many keys a row has at most, how many of them may be words that no other row holds, the count up to which
+    a word is a key alone, and the number of words below which a name's halves are keys."""
 
     keys: int = 12
     singles: int = 0
     rare: int = 8
+    halves: int = FULL
 
 
 class Signatures(NamedTuple):
-    #: uint32 (rows, keys), 0 where there is none.
+    #: uint32 (rows, keys), 0 where there is none. The first is that of the whole name.
     keys: Ints
     #: uint32 (rows, 16): `SKETCH` words of a bit set of bigrams, then `TERMS` hashes whose low byte is a surprisal.
     marks: Ints
 
 
-def sign(records: Records, fields: int, frequencies: Frequencies, blocks: Ints, reach: Reach) -> Signatures:
-    """`blocks` has a uint64 for each row."""
-    size, (terms, _, _, rarest) = len(blocks), frequencies
+def sign(
+    records: Records, attributes: int, searched: int, frequencies: Frequencies, blocks: Ints, reach: Reach
+) -> Signatures:
+    """Keys come from the first `searched` attributes. `blocks` has a uint64 for each row."""
+    size, (terms, surprisals, _, _) = len(blocks), frequencies
     keys, marks = np.zeros((size, reach.keys), np.uint32), np.zeros((size, 16), np.uint32)
 
     def fill(low: int) -> None:
         part = slice(low, low + ROWS)
-        _sign(records.text, records.offsets[part], blocks[part], fields, terms, rarest, reach, keys[part], marks[part])
+        rows = records.text, records.offsets[part], blocks[part]
+        _sign(*rows, attributes, searched, terms, surprisals, reach, keys[part], marks[part])
 
     list(threaded(fill, range(0, size, ROWS)))
     return Signatures(keys, marks)
 
 
-def keyed_pairs(signatures: Signatures, apart: Ints, needed: float) -> Ints:
-    """The codes of the pairs that share a key and, by a cheap estimate, `needed` nats of evidence.
-
-    Rows with one `apart` from 0 up never pair.
-    """
-    shares = 1 << int(np.log2(len(apart) // 200_000 + 1).clip(0, 4))
+def keyed_pairs(signatures: Signatures, needed: float) -> Ints:
+    """The codes of the pairs that share a key and, by a cheap estimate, `needed` nats of evidence."""
+    shares = 1 << int(np.log2(len(signatures.keys) // 200_000 + 1).clip(0, 4))
 
     def pairs(share: int) -> Ints:
         entries = _entries(signatures.keys, share, shares)
         entries.sort()
-        return distinct(_pair_runs(entries, signatures.marks, apart, needed))
+        return distinct(_pair_runs(entries, signatures.marks, needed))
 
-    return distinct(np.concatenate(list(threaded(pairs, range(shares)))))
+    return distinct(np.concatenate(list((threaded if shares > 1 else map)(pairs, range(shares)))))
 
 
 @kernel
 def _sign(
-    text: Ints,
-    starts: Ints,
-    blocks: Ints,
-    fields: int,
-    terms: Ints,
-    rarest: float,
-    reach: Reach,
-    keys: Ints,
-    marks: Ints,
-) -> None:
-    letters, words, cells = workspace(fields)
-    chosen, ranks, rare = np.zeros(TERMS + 1, np.int64), np.zeros(TERMS + 1), rarest - np.log(reach.rare)
+    text: Ints, starts: Ints, blocks: Ints, attributes: int, searched: int, terms: Ints, surprisals: Floats,
+    reach: Reach, keys: Ints, marks: Ints,
+) -> None:  # fmt: skip
+    letters, words, cells = empty_row(attributes)
+    chosen, ranks, found = np.zeros(TERMS + 1, np.int64), np.zeros(TERMS + 1), np.zeros(400, np.uint64)
+    together = surprisals[0] - RARE_TOGETHER
     for row in range(len(keys)):
-        count = split(text, starts[row], letters, words, cells)
-        weigh(words, count, terms, rarest)
-        held, used, alone, whole = 0, 0, 0, blocks[row]
+        split(text, starts[row], letters, words, cells)
+        count, held, alone = cells[searched - 1].last, 0, 0
+        weigh(words, count, terms, surprisals)
+        used, whole = _name_keys(words, cells[0].last, found), np.uint64(0)
         for at in range(count):
             word = words[at]
             whole += word.hash
             if not word.fresh:
                 continue
-            if word.weight < rarest - 0.1:
-                # Later words of a field rank lower, so that one long text does not take every place.
-                place, rank = held, word.weight / (1 + 0.02 * (at - cells[word.field].first))
+            position = at - cells[word.attribute].first
+            if word.log_count > 0:
+                # Later words of a cell rank lower, so that one long text does not take every place.
+                place, rank = held, word.weight * (1.0 if word.attribute else NAME_BONUS) / (1 + 0.02 * position)
                 while place and ranks[place - 1] < rank:
                     chosen[place], ranks[place] = chosen[place - 1], ranks[place - 1]
                     place -= 1
                 chosen[place], ranks[place], held = at, rank, min(held + 1, TERMS)
             elif alone < reach.singles:
-                keys[row, used], used, alone = _key(word.hash ^ blocks[row]), used + 1, alone + 1
-            if at - cells[word.field].first < 6:
-                for letter in range(word.start, word.end - 1):
-                    bit = (((letters[letter] * 256 + letters[letter + 1]) * 0x9E3779B1) >> 20) & 255
-                    marks[row, bit >> 5] |= np.uint32(1 << (bit & 31))
-        if count:
-            keys[row, used], used = _key(whole), used + 1
+                found[used], used, alone = word.hash, used + 1, alone + 1
+            for letter in range(word.start, word.end - 1 if position < 6 else 0):
+                bit = (((letters[letter] * 256 + letters[letter + 1]) * 0x9E3779B1) >> 20) & 255
+                marks[row, bit >> 5] |= np.uint32(1 << (bit & 31))
+        found[used], used = whole, used + 1
         for second in range(held):
             word = words[chosen[second]]
             marks[row, SKETCH + second] = (np.int64(word.hash >> np.uint64(40)) << 8) | np.int64(10 * word.weight)
-            if word.weight >= rare:
-                if used < reach.keys:
-                    keys[row, used], used = _key(word.hash ^ blocks[row]), used + 1
+            if word.log_count <= np.log(reach.rare):
+                found[used], used = word.hash, used + 1
                 continue
             for first in range(second):
                 other = words[chosen[first]]
-                together = word.weight + other.weight >= rarest - RARE_TOGETHER
-                if together and other.weight < rare and used < reach.keys:
-                    keys[row, used], used = _key((word.hash + other.hash) ^ blocks[row]), used + 1
-        if held >= FULL and words[chosen[1]].weight + words[chosen[2]].weight < rarest - RARE_TOGETHER:
-            for step in range(fields):
-                cell = cells[(words[chosen[0]].field + step) % fields]
-                if cell.last > cell.first and used < reach.keys:
-                    keys[row, used], used = _key(whole - _sum_of(words, cell)), used + 1
+                if word.weight + other.weight >= together and other.log_count > np.log(reach.rare):
+                    found[used], used = word.hash + other.hash, used + 1
+        if held >= FULL and words[chosen[1]].weight + words[chosen[2]].weight < together:
+            for step in range(searched):
+                cell = cells[(words[chosen[0]].attribute + step) % searched]
+                if cell.last > cell.first:
+                    found[used], used = whole - _sum_of(words, cell.first, cell.last), used + 1
+        if held < reach.halves:
+            used = _half_keys(letters, words, cells[0].last, found, used)
+        for at in range(min(used, reach.keys)):
+            keys[row, at] = _key(found[at] ^ blocks[row]) if found[at] else 0
 
 
-@kernel
-def _sum_of(words: Any, cell: Any) -> Any:
+@routine
+def _sum_of(words: Any, low: int, high: int) -> Any:
     total = np.uint64(0)
-    for at in range(cell.first, cell.last):
+    for at in range(low, high):
         total += words[at].hash
     return total
 
 
-@kernel
-def value_keys(text: Ints, starts: Ints, blocks: Ints, fields: int, chosen: Ints) -> Ints:
-    """A key for each chosen field's whole value. The name of a huge entity is too common to be found by its rarity."""
-    keys = np.zeros((len(blocks), len(chosen)), np.uint32)
-    letters, words, cells = workspace(fields)
-    for row in range(len(blocks)):
-        split(text, starts[row], letters, words, cells)
-        for at in range(len(chosen)):
-            cell = cells[chosen[at]]
-            keys[row, at] = _key(cell.hash ^ blocks[row]) if cell.last > cell.first else 0
-    return keys
+@routine
+def _name_keys(words: Any, count: int, found: Ints) -> int:
+    """A key for the name, and for each alias, whatever the order of its words. Returns their number, at least one."""
+    used, found[0] = 1, 0
+    for at in range(count):
+        word = words[at]
+        if at and word.item != words[at - 1].item:
+            found[used], used = 0, used + 1
+        if word.form != FILLER and word.form != LEGAL_FORM:
+            found[used - 1] += word.hash * np.uint64(3)
+    return used
 
 
-@kernel
+@routine
+def _half_keys(letters: Ints, words: Any, count: int, found: Ints, used: int) -> int:
+    """Keys that pair the start or the end of one of the name's two rarest words with the other, or with its start."""
+    rarest = second = -1
+    for at in range(count):
+        if words[at].form == PLAIN and words[at].end - words[at].start > 2:
+            if rarest < 0 or words[at].weight > words[rarest].weight:
+                rarest, second = at, rarest
+            elif second < 0 or words[at].weight > words[second].weight:
+                second = at
+    starts = np.uint64(0)
+    for at, other in ((rarest, second), (second, rarest)):
+        if at >= 0:
+            beside = words[other].hash if other >= 0 else np.uint64(0)
+            start, end = _three_letters(letters, words[at].start), _three_letters(letters, words[at].end - 3)
+            found[used], found[used + 1], used, starts = start + beside, ~end + beside, used + 2, starts + start
+    found[used] = starts
+    return used + 1
+
+
+@routine
+def _three_letters(letters: Ints, at: int) -> Any:
+    return mixed(np.uint64(np.int64(letters[at]) << 16 | np.int64(letters[at + 1]) << 8 | letters[at + 2]))
+
+
+@routine
 def _key(value: Any) -> Any:
     return np.uint32(mixed(value) >> np.uint64(32)) | np.uint32(1)
 
@@ -169,7 +194,7 @@ def _entries(keys: Ints, share: int, shares: int) -> Ints:
 
 
 @kernel
-def _pair_runs(entries: Ints, marks: Ints, apart: Ints, needed: float) -> Ints:
+def _pair_runs(entries: Ints, marks: Ints, needed: float) -> Ints:
     codes, count, low = np.empty(1024, np.int64), 0, 0
     rows = (entries & np.uint64(0xFFFFFFFF)).astype(np.int32)
     while low < len(entries):
@@ -186,7 +211,7 @@ def _pair_runs(entries: Ints, marks: Ints, apart: Ints, needed: float) -> Ints:
                 if high - low > RUN and step > WINDOW:  # one far partner, or a large entity would be a mere chain
                     second = low + int(mixed(entries[first]) >> np.uint64(32)) % (high - low)
                 a, b = min(rows[first], rows[second]), max(rows[first], rows[second])
-                if a != b and (apart[a] < 0 or apart[a] != apart[b]) and _plausible(marks, a, b, needed):
+                if a != b and _plausible(marks, a, b, needed):
                     codes[count], count = np.int64(a) << 32 | b, count + 1
         low = high
     return codes[:count]
@@ -204,7 +229,7 @@ def _order_by_likeness(rows: Ints, marks: Ints, key: Ints) -> None:
     rows[:] = rows[np.argsort(order, kind="mergesort")]
 
 
-@kernel
+@routine
 def _plausible(marks: Ints, a: int, b: int, needed: float) -> bool:
     """Whether the words that two rows share, and the overlap of their bigrams, could add up to a match."""
     a_bits = b_bits = both = shared = 0

@@ -1,153 +1,185 @@
-"""Teach the pair model from labels.
+"""What labels add: a correction to the log odds of pairs, and one to those of merges between clusters.
 
-The judge's log odds are the starting point. A ridge regression corrects them, which a few dozen labels can do safely;
-boosted trees join in when there are enough labels, as far as held-out entities show that they help.
+The shipped networks' log odds are the starting point. A ridge regression corrects them, which a few dozen labels can do
+safely. Boosted trees join in when there are enough labels, and can overturn them. Each counts as far as held-out
+entities show that it helps.
 """
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 
 import numpy as np
 
-from graphres.core.arrays import Bools, Floats, Ints, Plain, mixed, pair_codes
+from graphres.core import progress
+from graphres.core.arrays import Bools, Floats, Ints, Plain
+from graphres.core.errors import InputError
+from graphres.core.odds import sigmoid
+from graphres.core.protocol import Task
 from graphres.core.references import Labels
 from graphres.core.workers import threaded
-from graphres.ensemble.stacking import standard_errors, sureness
 from graphres.learning import classifiers
-from graphres.tables.comparison import EQUAL, LEVEL, LIKENESS, MISSING, SURPRISAL
-from graphres.tables.context import Graph, chance
-from graphres.tables.judge import Hearing
+from graphres.learning.folds import deal, label_units, of_pairs
+from graphres.learning.partial_labels import labelled_pairs
+from graphres.learning.significance import standard_errors, sureness
+from graphres.tables.clusters import by_probability
+from graphres.tables.context import FAR, ODDS_UNIT, Context
+from graphres.tables.features import CONTRAST, EQUAL, MISSING, as_matrix
+from graphres.tables.merging import COMPARING, ClusterPairs, merged
+from graphres.tables.networks import Networks, mean_log_odds
+from graphres.tables.scoring import CHUNK, Scoring
 
-FOLDS, MOST_EXAMPLES = 4, 50_000
+FOLDS = 4
+#: The learners see about this many labelled pairs at most.
+MOST_EXAMPLES = 12_000
 #: Trees need this many matches and as many other pairs.
-ENOUGH_FOR_TREES = 100
-TREES = {"max_iter": 80, "learning_rate": 0.1, "max_leaf_nodes": 12, "max_features": 0.3, "max_bins": 63}
-#: The precision of the prior that holds each correction at zero, and each share of the blend at its start.
-RIDGE, BLEND_RIDGE = 8.0, 10.0
-#: A lesson counts half if held-out entities gain by this many standard errors, and by one more if they are so few.
-DOUBT, FEW = 1.0, 40
+ENOUGH_FOR_TREES = 40
+TREES = {"max_iter": 70, "learning_rate": 0.1, "max_leaf_nodes": 12, "max_features": 0.25, "max_bins": 31}
+#: The precision of the prior that holds each coefficient at zero: for pairs, for the blend, and for merges.
+RIDGE, BLEND_RIDGE, MERGE_RIDGE = 8.0, 8.0, 3.0
+#: The share of each learner in the blend before held-out pairs move it.
+FIRST_SHARE = 0.4
+#: A correction counts half if held-out entities gain by this many standard errors, and by one more if they are so few.
+DOUBT, FEW = 0.5, 30
 #: Beyond this many pairs, an entity's pairs count for less: they are far from independent.
 CROWD = 30
+_FIELD_FEATURES = ["likeness", "shared", "spelling", "more_unexplained", "less_left", "distance"]
 
 
-@dataclass(frozen=True)
-class Examples:
-    edges: Ints
-    same: Bools
-    weight: Floats
-    #: The entity that each belongs to, numbered from 0, and that entity's fold.
-    unit: Ints
-    fold: Ints
+@dataclass
+class Correction:
+    """Empty without labels."""
+
+    #: The ridge regression and perhaps the trees, and how far the log odds move towards each.
+    learners: list[Plain] = field(default_factory=list)
+    blend: list[float] = field(default_factory=list)
+    #: A linear model for each round of merges.
+    merges: list[Plain] = field(default_factory=list)
 
 
-def examples_of(graph: Graph, labels: Labels, odds: Floats) -> Examples:
-    """The candidates that the labels decide, weighted to stand for all candidates.
-
-    Where entities are labelled whole, the labelled pairs hold a share s of the matches but s squared of the others.
-    How often a sure match of a labelled reference is labelled too tells how far that is the case.
-    """
-    a, b = labels.entities[graph.left], labels.entities[graph.right]
-    known, same, half = (a >= 0) & (b >= 0), a == b, (a >= 0) != (b >= 0)
-    share, sure = max(float((labels.entities >= 0).mean()), 1e-9), odds > 3
-    both = 2 * (known & sure).sum()
-    coverage = max((both + share) / (both + (half & sure).sum() + 1), share)
-    weight = np.where(same, 1.0, min(coverage / share, 10))
-    unit = np.maximum(a, b).astype(np.int64)
-    if coverage > 0.9:  # so an unlabelled neighbour is another entity, unless the judge is sure of it
-        known, same = known | (half & ~sure), same & known
-        weight = np.where(same, 1.0, np.where(sure, weight, 1 / (2 - share)))
-    told = np.searchsorted(pair_codes(graph.left, graph.right), pair_codes(labels.left, labels.right))
-    known[told], same[told], weight[told] = True, labels.same, 1.0
-    unit = np.where(unit >= 0, unit, -1 - graph.left)
-    edges = np.flatnonzero(known)
-    fold = (mixed(unit[edges].astype(np.uint64)) % np.uint64(FOLDS)).astype(int)
-    _, unit, crowds = np.unique(unit[edges], return_inverse=True, return_counts=True)
-    weight = weight[edges] / np.sqrt(np.maximum(crowds[unit] / CROWD, 1))
-    return Examples(edges, same[edges], weight, unit, fold)
+def clustered(task: Task, scoring: Scoring, networks: Networks) -> tuple[Plain, Ints]:
+    """The pair model's clusters, corrected by the model's labels or else by the task's, and that correction."""
+    table = scoring.table
+    labels = Labels.none(len(table)) if task.learned else task.labels.take(table.references)
+    correction = _restored(task.learned) if task.learned else Correction()
+    if labels:
+        with progress.stage("Learning from the labels"):
+            _fit_pairs(scoring, labels, correction)
+    elif correction.learners:
+        context = scoring.context()
+        scoring.rescore(
+            lambda pairs: _blended(_log_odds(correction.learners, _features(scoring, context, pairs)), correction.blend)
+        )
+    clusters = by_probability(len(table), scoring.graph.left, scoring.graph.right, sigmoid(scoring.odds), scoring.rules)
+    clusters = merged(scoring, clusters, _Merges(networks, labels, correction))
+    return asdict(correction), clusters
 
 
-def features(hearing: Hearing, part: slice | Ints) -> Floats:
-    """The log odds so far, each field's comparison, and the judge's own inputs."""
-    fields = hearing.comparisons.fields[part]
-    level = fields[:, :, LEVEL]
-    likeness = np.where(level == MISSING, 0, fields[:, :, LIKENESS] / 125 - 1)
-    own = np.clip(hearing.odds[part], -12, 12)[:, None]
-    blocks = [own / 4, likeness, fields[:, :, SURPRISAL] / 80, level == EQUAL, level == MISSING]
-    return np.hstack([*blocks, hearing.pair_features(part)], dtype=np.float32)
+def _restored(learned: Plain) -> Correction:
+    try:
+        return Correction(**learned["correction"])
+    except (KeyError, TypeError):
+        raise InputError("The model's correction from labels is damaged. Train it again.") from None
 
 
-def teach(hearing: Hearing, labels: Labels) -> Plain:
-    """Fit a lesson and apply it. A labelled pair gets its log odds from a lesson that never saw its entity."""
-    examples = examples_of(hearing.graph, labels, hearing.odds)
-    if not len(examples.edges):
-        return {}
-    hearing.look_around()
-    lesson, held_out = _fit(hearing, examples, min(examples.same.sum(), (~examples.same).sum()) >= ENOUGH_FOR_TREES)
-    apply_lesson(hearing, lesson)
-    hearing.odds[examples.edges] = held_out
-    return lesson
-
-
-def apply_lesson(hearing: Hearing, lesson: Plain) -> None:
-    blend = np.asarray(lesson["blend"])
-    hearing.rescore(lambda part: _blended(_opinions(lesson, features(hearing, part)), blend))
-
-
-def _fit(hearing: Hearing, examples: Examples, trees: bool) -> tuple[Plain, Floats]:
-    edges, same, _, unit, fold = vars(examples).values()
-    surprise = np.abs(same - chance(hearing.odds[edges])) + 0.05
-    share = (
-        np.minimum(surprise * MOST_EXAMPLES / surprise.sum(), 1) if len(edges) > MOST_EXAMPLES else np.ones(len(edges))
+def _features(scoring: Scoring, context: Context, pairs: slice | Ints) -> Floats:
+    """The log odds so far, the pair's context, the rows as wholes, and each field by itself."""
+    compared = scoring.scorer.comparer.compare(
+        scoring.table.records, scoring.graph.left[pairs], scoring.graph.right[pairs]
     )
-    taken = np.flatnonzero(np.random.default_rng(0).random(len(edges)) < share)
-    x, y, weight = features(hearing, edges[taken]), same[taken], (examples.weight / share)[taken]
-
-    def fit(rows: Bools | slice) -> Plain:
-        lesson: Plain = {"correction": _ridge(x[rows], y[rows], weight[rows], 4 * x[rows, 0], RIDGE)}
-        return lesson | ({"trees": classifiers.fit_trees(x[rows], y[rows], weight[rows], **TREES)} if trees else {})
-
-    whole, *folds = threaded(fit, [slice(None), *(fold[taken] != held for held in range(FOLDS))])
-    outputs = np.empty((len(edges), 2 + trees))
-    for held, lesson in enumerate(folds):
-        rows = np.flatnonzero(fold == held)
-        for chunk in np.array_split(rows, len(rows) // MOST_EXAMPLES + 1):
-            outputs[chunk] = _opinions(lesson, features(hearing, edges[chunk]))
-    moves = outputs[taken, 1:] - outputs[taken, :1]
-    start = np.full(moves.shape[1], 0.4)
-    blend = np.clip(start + _ridge(moves, y, weight, outputs[taken, 0] + moves @ start, BLEND_RIDGE)[:-1], 0, 1)
-    gains = (same - chance(outputs[:, 0])) ** 2 - (same - chance(_blended(outputs, blend))) ** 2
-    lead = standard_errors(np.bincount(unit, gains * examples.weight))
-    blend *= sureness(2 * (lead - DOUBT - FEW / (unit.max() + 1)))
-    return whole | {"blend": blend}, _blended(outputs, blend)
+    columns = [
+        context.odds[pairs, None] / ODDS_UNIT,
+        context.inputs(pairs, np.ones(1, np.float32)),
+        as_matrix(compared.rows),
+        *(compared.levels == level for level in (MISSING, CONTRAST, EQUAL)),
+        *(compared.fields[name] for name in _FIELD_FEATURES),
+        as_matrix(compared.fields)[:, 0],
+    ]
+    return np.hstack(columns, dtype=np.float32)
 
 
-def _opinions(lesson: Plain, x: Floats) -> Floats:
-    """Columns of log odds: as they were, as corrected, and by the trees."""
-    own, correction = 4 * x[:, 0], np.asarray(lesson["correction"])
-    linear = {"kind": "linear", "weights": correction[:-1], "bias": correction[-1]}
-    outputs = [own, own + classifiers.log_odds(linear, x)]
-    return np.column_stack(outputs + ([classifiers.log_odds(lesson["trees"], x)] if "trees" in lesson else []))
+def _log_odds(learners: list[Plain], x: Floats) -> Floats:
+    """Columns: as they were, as the regression corrects them, and by the trees."""
+    own = ODDS_UNIT * x[:, 0]
+    found = [classifiers.log_odds(learner, x) for learner in learners]
+    return np.column_stack([own, own + found[0], *found[1:]])
 
 
-def _blended(outputs: Floats, blend: Floats) -> Floats:
-    return (outputs[:, 0] + (outputs[:, 1:] - outputs[:, :1]) @ blend).astype(np.float32)
+def _blended(odds: Floats, blend: Floats | list[float]) -> Floats:
+    return (odds[:, 0] + (odds[:, 1:] - odds[:, :1]) @ np.asarray(blend)).astype(np.float32)
 
 
-def _ridge(x: Floats, y: Bools, weight: Floats, offset: Floats, ridge: float) -> Floats:
-    """Logistic regression on top of given log odds, which scikit-learn lacks. The last coefficient is the intercept."""
-    x = np.column_stack([x, np.ones(len(x))])
-    coefficients = np.zeros(x.shape[1])
+def _fit_pairs(scoring: Scoring, labels: Labels, correction: Correction) -> None:
+    """Fit the correction and apply it. A pair with a labelled end gets it from learners that never saw that entity."""
+    left, right, context = scoring.graph.left, scoring.graph.right, scoring.context()
+    examples = labelled_pairs(labels, left, right, context.probability)
+    if not len(examples):
+        return
+    units = label_units(labels)
+    unit, fold = (of_pairs(values, left, right) for values in (units, deal(units, FOLDS)))
+    crowd = np.bincount(unit[examples.at])[unit[examples.at]]
+    weight = examples.weight / np.sqrt(np.maximum(crowd / CROWD, 1))
+    # Surprising pairs are kept before those that the networks already have right.
+    surprise = np.abs(examples.same - context.probability[examples.at]) + 0.05
+    share = (
+        np.minimum(surprise * MOST_EXAMPLES / surprise.sum(), 1) if len(examples) > MOST_EXAMPLES else 1 + 0 * surprise
+    )
+    taken = np.random.default_rng(0).random(len(examples)) < share
+    at, same, weight = examples.at[taken], examples.same[taken], (weight / share)[taken]
+    weight *= min(1.0, 1 / np.median(weight))
+    x = np.concatenate([_features(scoring, context, at[low : low + CHUNK]) for low in range(0, len(at), CHUNK)])
+    with_trees = min(same.sum(), (~same).sum()) >= ENOUGH_FOR_TREES
 
-    def loss(trial: Floats) -> float:
-        return weight @ np.logaddexp(0, np.where(y, -1, 1) * (offset + x @ trial)) + ridge * trial @ trial / 2
+    def fit(rows: Bools) -> list[Plain]:
+        ridge = classifiers.fit_correction(x[rows], same[rows], weight[rows], ODDS_UNIT * x[rows, 0], RIDGE)
+        return [ridge, classifiers.fit_trees(x[rows], same[rows], weight[rows], **TREES)] if with_trees else [ridge]
 
-    for _ in range(8):
-        p = chance(offset + x @ coefficients)
-        scaled = x * np.sqrt(weight * p * (1 - p))[:, None]
-        slope = x.T @ (weight * (y - p)) - ridge * coefficients
-        step, before = np.linalg.solve(scaled.T @ scaled + ridge * np.eye(x.shape[1]), slope), loss(coefficients)
-        while loss(coefficients + step) > before + 1e-9:
-            step /= 2
-        coefficients += step
-        if step @ slope < 0.01:
-            break
-    return coefficients
+    # The last is fitted on every fold, and serves the pairs whose fold is -1.
+    learners = list(threaded(fit, [fold[at] != held for held in range(FOLDS + 1)]))
+
+    def held_out(features: Floats, folds: Ints) -> Floats:
+        odds = np.empty((len(features), 2 + with_trees))
+        for held in np.unique(folds):
+            odds[folds == held] = _log_odds(learners[held], features[folds == held])
+        return odds
+
+    odds = held_out(x, fold[at])
+    moves, start = odds[:, 1:] - odds[:, :1], np.full(1 + with_trees, FIRST_SHARE)
+    blend = (
+        start + classifiers.fit_correction(moves, same, weight, _blended(odds, start), BLEND_RIDGE)["weights"]
+    ).clip(0, 1.2)
+    gains = (same - sigmoid(odds[:, 0])) ** 2 - (same - sigmoid(_blended(odds, blend))) ** 2
+    blend *= _trust(np.bincount(unit[at], gains * weight), len(np.unique(unit[at])))
+    if blend.any():
+        correction.learners, correction.blend = learners[-1], blend.tolist()
+        scoring.rescore(lambda pairs: _blended(held_out(_features(scoring, context, pairs), fold[pairs]), blend))
+
+
+def _trust(gains: Floats, entities: int) -> float:
+    return sureness(2 * (standard_errors(gains) - DOUBT - FEW / entities))
+
+
+class _Merges:
+    """The log odds of each round of merges. With labels, the examples of all rounds so far correct them."""
+
+    def __init__(self, networks: Networks, labels: Labels, correction: Correction) -> None:
+        self.networks, self.labels, self.correction, self.round = networks, labels, correction, 0
+        self.examples: list[tuple[Floats, Bools, Floats, Floats]] = []
+
+    def __call__(self, pairs: ClusterPairs, clusters: Ints) -> Floats:
+        odds = mean_log_odds(self.networks.merge, pairs.inputs)
+        x = np.column_stack([np.ones(len(odds)), odds.clip(-FAR, FAR) / ODDS_UNIT, pairs.inputs[:, :COMPARING] - 0.5])
+        if self.labels:
+            self._learn(pairs, clusters, x, odds)
+        merges, self.round = self.correction.merges, self.round + 1
+        return (odds + classifiers.log_odds(merges[min(self.round, len(merges)) - 1], x) if merges else odds).astype(
+            np.float32
+        )
+
+    def _learn(self, pairs: ClusterPairs, clusters: Ints, x: Floats, odds: Floats) -> None:
+        examples = labelled_pairs(self.labels, pairs.left, pairs.right, sigmoid(odds), clusters)
+        # Two clusters are one observation, however many pairs of labelled rows they have.
+        total = np.bincount(examples.at, examples.weight, len(odds))[examples.at]
+        self.examples.append(
+            (x[examples.at], examples.same, examples.weight / total * np.minimum(total, 8) ** 0.3, odds[examples.at])
+        )
+        inputs, same, weight, offset = map(np.concatenate, zip(*self.examples, strict=True))
+        self.correction.merges.append(classifiers.fit_correction(inputs, same, weight, offset, MERGE_RIDGE))

@@ -1,170 +1,215 @@
-"""The base systems for tables: Fellegi-Sunter, TF-IDF, and a pair model that weighs them in context."""
+"""The base systems for tables, behind one object."""
 
-from functools import partial
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
-from graphres.core import progress
-from graphres.core.arrays import Bools, Floats, Ints, Plain, distinct, pair_codes, pair_ends
-from graphres.core.constraints import Constraints
+from graphres.core import progress, shipped
+from graphres.core.arrays import Floats, Ints, Plain, distinct, pair_ends
 from graphres.core.errors import InputError
-from graphres.core.protocol import Clue, Proposal, Task
+from graphres.core.model import Version
+from graphres.core.odds import sigmoid
+from graphres.core.protocol import Clue, Proposal, Relation, Similarity, Task
+from graphres.tables import learning, notes, screening, systems
 from graphres.tables.clusters import by_linkage, by_probability, worth_keeping
-from graphres.tables.comparison import LEVELS
-from graphres.tables.context import Graph, chance
-from graphres.tables.details import row_details
-from graphres.tables.field_weights import weigh_fields
-from graphres.tables.judge import Hearing, tfidf
-from graphres.tables.kinds import KINDS
-from graphres.tables.layout import Layout, infer_layout
-from graphres.tables.learning import apply_lesson, teach
-from graphres.tables.notes import caption_fields, captions, clues
+from graphres.tables.copies import Copies
+from graphres.tables.layout import Layout
+from graphres.tables.networks import SHIPPED, shipped_networks
+from graphres.tables.roles import infer_layout
+from graphres.tables.scoring import Scoring, pair_scorer, score_part, score_whole, search
+from graphres.tables.stored import Statistics
+from graphres.tables.survey import sharing_pairs
 from graphres.tables.table import Table
 
-PAIR_MODEL, FELLEGI_SUNTER, TFIDF = SYSTEMS = ("pair_model", "fellegi_sunter", "tfidf")
-TFIDF_THRESHOLDS = {"tfidf": 0.5, "tfidf_loose": 0.3}
+PAIR_MODEL, IDENTITY, DIFFERENCES, FELLEGI_SUNTER, TFIDF = SYSTEMS = (
+    "pair_model", "identity", "differences", "fellegi_sunter", "tfidf",
+)  # fmt: skip
+DEFAULT_SYSTEMS = SYSTEMS
+#: The systems that cluster by average linkage, and the score down to which each does.
+LINKAGE = {IDENTITY: 0.85, DIFFERENCES: 0.7, TFIDF: 0.6}
 
 
 class Tables:
     name = "tables"
 
+    @property
+    def version(self) -> Version:
+        return Version(weights=shipped.fingerprint(shipped.path(SHIPPED)), features=2, tokeniser=2)
+
     def propose(self, task: Task) -> Proposal:
-        wanted, layout = _wanted(task), _layout(task)
-        if not layout.fields or not len(task.references):
-            return _nothing(task, layout)
-        hearing = open_hearing(task, *search(task, layout))
-        with progress.stage("Weighing the evidence"), threadpool_limits(1, "blas"):  # chunks already fill the cores
-            hearing.hear()
-            lesson = _lesson(task, hearing)
-        table, layout, graph = hearing.table, hearing.table.layout, hearing.graph
-        scores = {
-            PAIR_MODEL: chance(hearing.odds),
-            FELLEGI_SUNTER: chance(weigh_fields(hearing.comparisons.fields, hearing.weights[-1], table.pool)[:, 0]),
-            TFIDF: tfidf(hearing.comparisons),
+        wanted, layout, networks = _wanted(task), _layout(task), shipped_networks()
+        if not layout.attributes or not len(task.references):
+            return _nothing(task, layout, wanted)
+        with threadpool_limits(1, "blas"):  # chunks already fill the cores
+            if task.statistics:
+                statistics = Statistics.restored(task.statistics, layout)
+                scoring = score_part(
+                    task,
+                    layout,
+                    networks,
+                    statistics.dataset,
+                    statistics.survey,
+                    statistics.clean,
+                    statistics.summaries,
+                )
+            else:
+                searched = search(task, layout, networks, settled=bool(task.learned))
+                scoring = score_whole(task, searched, networks)
+                clean = dict(zip(scoring.table.source_names, scoring.around.clean.tolist(), strict=True))
+                statistics = Statistics(scoring.table.dataset, searched.survey, clean, scoring.summaries)
+            correction, clusters = learning.clustered(task, scoring, networks)
+        layout, counts = scoring.table.layout, statistics.survey.counts
+        if task.learned:
+            weights, prior = np.asarray(task.learned["match_weights"]), float(task.learned["prior"])
+        else:
+            weights, prior = systems.fit_fellegi_sunter(
+                scoring.candidates.levels, counts, len(scoring.table), statistics.dataset.pool
+            )
+            _tell_of_sources(scoring)
+        scorers = {
+            PAIR_MODEL: lambda: sigmoid(scoring.odds),
+            IDENTITY: lambda: systems.identity(scoring.candidates),
+            DIFFERENCES: lambda: systems.differences(scoring.candidates, layout, counts),
+            FELLEGI_SUNTER: lambda: systems.fellegi_sunter(scoring.candidates.levels, weights, prior),
+            TFIDF: lambda: systems.tfidf(scoring.candidates),
         }
-        caption = task.learned["caption"] if task.learned else caption_fields(task.references, layout)
-        learned = {"layout": layout.plain(), "weights": hearing.weights, "lesson": lesson, "caption": caption}
-        statistics = {**table.statistics(), "summaries": hearing.summaries}
-        scores, required, size = {name: scores[name] for name in wanted}, hearing.required, table.size
-        del hearing, table
         with progress.stage("Clustering by each system"):
-            clusters = _clusters(graph, scores, task.rules)
-            kept = required | worth_keeping(graph, scores[wanted[0]], clusters[wanted[0]], size)
-        return Proposal(
-            clusters,
-            graph.left[kept],
-            graph.right[kept],
-            {name: score[kept] for name, score in scores.items()},
-            calibrated=(PAIR_MODEL,) if PAIR_MODEL in wanted else (),
-            learned=learned,
-            statistics=statistics,
-            notes=pl.DataFrame({"caption": captions(task.references, layout, caption)}),
+            proposal = _proposal(scoring, {name: scorers[name]() for name in wanted}, clusters)
+        return replace(
+            proposal,
+            learned={"layout": layout.plain(), "correction": correction, "match_weights": weights, "prior": prior},
+            statistics=task.statistics or statistics.plain(),
+            notes=pl.DataFrame({"caption": notes.captions(task.references, layout)}),
             kinds=layout.kinds,
+            roles=layout.roles,
+            attributes=layout.golden,
         )
 
     def search_keys(self, task: Task) -> tuple[Ints, Ints]:
-        layout = _layout(task)
-        if not layout.fields or not len(task.references):
+        if (read := _read(task)) is None:
             return np.empty(0, np.int32), np.empty(0, np.uint64)
-        keys = Table.read(task.references, task.settings, layout, task.statistics).search_keys()
+        keys = read[0].search_keys()
         held = keys != 0
         return np.repeat(np.arange(len(keys), dtype=np.int32), held.sum(axis=1)), keys[held].astype(np.uint64)
 
     def explain(self, task: Task) -> list[Clue]:
-        learned = task.learned or self.propose(task).learned
-        layout = Layout.restored(learned["layout"], task.references)
-        if not layout.fields:
+        if (read := _read(self._fitted(task))) is None:
             return []
-        table = Table.read(task.references, task.settings, layout, task.statistics)
-        fields = table.comparer.compare(table.records, task.left[:1], task.right[:1]).fields[0]
-        return clues(task.references, layout, int(task.left[0]), int(task.right[0]), fields, learned["weights"][-1])
+        table, statistics = read
+        scorer = pair_scorer(table, statistics.survey, shipped_networks())
+        compared = scorer.comparer.compare(table.records, task.left[:1], task.right[:1])
+        a, b = int(task.left[0]), int(task.right[0])
+        pair = replace(task.references, keys=task.references.keys[[a, b]], fields=task.references.fields[[a, b]])
+        return notes.clues(pair, table.layout, compared.levels[0], scorer.classifier.contributions(compared)[0])
+
+    def relations(self, task: Task) -> list[Relation | None]:
+        if (read := _read(self._fitted(task))) is None:
+            return [None] * len(task.left)
+        comparer, found = read[1].survey.comparer(read[0]), []
+        for low in range(0, len(task.left), 4096):
+            ends = task.left[low : low + 4096], task.right[low : low + 4096]
+            found += notes.relations(comparer.compare(read[0].records, *ends), read[0].layout)
+        return found
+
+    def possible_relatives(self, task: Task) -> tuple[Ints, Ints]:
+        if (read := _read(self._fitted(task))) is None:
+            return task.left[:0], task.right[:0]
+        return pair_ends(distinct(np.r_[read[0].candidates()[1], sharing_pairs(read[0])]))
+
+    def similarity(self, task: Task) -> Similarity:
+        if (read := _read(self._fitted(task))) is None:
+            return Similarity(np.zeros(len(task.left)), [[] for _ in task.left])
+        return screening.similarity(read[0], task.left, task.right)
+
+    def _fitted(self, task: Task) -> Task:
+        if task.statistics is not None:
+            return task
+        proposal = self.propose(task)
+        return replace(task, learned=proposal.learned, statistics=proposal.statistics)
 
 
-def search(task: Task, layout: Layout) -> tuple[Table, Ints]:
-    """The table and its candidates, without the columns that prove to be no evidence."""
-    with progress.stage("Reading the columns"):
-        table = Table.read(task.references, task.settings, layout, task.statistics)
-    with progress.stage("Finding candidates") as stage:
-        codes = table.candidates()
-        idle = set() if task.learned else set(row_details(table, codes)) - set(task.settings.columns)
-        stage.summary = f"{len(codes):,} pairs"
-    return search(task, layout.without(idle)) if idle else (table, codes)
-
-
-def open_hearing(task: Task, table: Table, codes: Ints) -> Hearing:
-    """Compare the candidates that the rules allow, and the pairs that are asked for or labelled."""
-    asked = pair_codes(np.r_[task.left, task.labels.left], np.r_[task.right, task.labels.right])
-    allowed = partial(_allowed, task.rules, table.blocks)
-    codes = codes[allowed(*pair_ends(codes))]
-    codes = distinct(np.r_[codes, asked]) if len(asked) else codes
-    left, right = pair_ends(codes)
-    with progress.stage("Comparing", len(codes)) as stage:
-        comparisons = table.comparer.compare(table.records, left, right, stage)
-    required = np.zeros(len(codes), bool)
-    required[np.searchsorted(codes, asked)] = True
-    weights, summaries = (task.learned or {}).get("weights", []), (task.statistics or {}).get("summaries", [])
-    graph = Graph.of(left, right, table.apart)
-    return Hearing(table, graph, comparisons, required, allowed, list(weights), list(summaries))
-
-
-def _lesson(task: Task, hearing: Hearing) -> Plain:
-    """Apply what labels taught before, or learn from the labels now."""
-    if not task.learned:
-        return teach(hearing, task.labels) if task.labels else {}
-    if lesson := task.learned["lesson"]:
-        hearing.look_around()
-        apply_lesson(hearing, lesson)
-    return lesson
+def _read(task: Task) -> tuple[Table, Statistics] | None:
+    """Every reference as a row, as the dataset's own run read them."""
+    layout = _layout(task)
+    if not layout.attributes or not len(task.references) or not task.statistics:
+        return None
+    statistics = Statistics.restored(task.statistics, layout)
+    return Table.read(task, layout, statistics.dataset, whole=True), statistics
 
 
 def _wanted(task: Task) -> list[str]:
     named = task.settings.base_systems
     if unknown := set(named or ()) - {*SYSTEMS, Tables.name}:
         raise InputError(f"There is no base system {min(unknown)!r} for tables. Choose from {', '.join(SYSTEMS)}.")
-    return [name for name in SYSTEMS if not named or name in named or Tables.name in named]
+    defaults = DEFAULT_SYSTEMS if not named or Tables.name in named else ()
+    return [name for name in SYSTEMS if name in defaults or name in (named or ())]
 
 
 def _layout(task: Task) -> Layout:
     if not task.learned:
-        return infer_layout(task.references, task.settings.columns)
-    layout = Layout.restored(task.learned["layout"], task.references)
-    shapes = {np.shape(weights[name]) for weights in task.learned.get("weights", []) for name in ("m", "u", "pair")}
-    if shapes - {(len(layout.fields), LEVELS)} or any(field.kind not in KINDS for field in layout.fields):
-        raise InputError("The model's weights do not fit its columns. Train it again.")
+        return infer_layout(task.references, task.settings)
+    layout, held = Layout.restored(task.learned.get("layout", {})), set(task.references.evidence)
+    absent = [attribute.columns[0] for attribute in layout.attributes if not held & set(attribute.columns)]
+    if absent and not task.statistics:
+        raise InputError(
+            f"The model compares columns that the input lacks: {', '.join(absent)}. "
+            "Give the input those columns, or train a model on it."
+        )
     return layout
 
 
-def _nothing(task: Task, layout: Layout) -> Proposal:
+def _nothing(task: Task, layout: Layout, wanted: list[str]) -> Proposal:
     """No column holds evidence, so every reference is alone."""
+    learned: Plain = task.learned or {"layout": layout.plain()}
     return Proposal(
-        {PAIR_MODEL: np.arange(len(task.references))},
+        {name: np.arange(len(task.references)) for name in wanted},
         task.left,
         task.right,
-        {PAIR_MODEL: np.zeros(len(task.left), np.float32)},
-        calibrated=(PAIR_MODEL,),
-        learned={"layout": layout.plain()},
+        {name: np.zeros(len(task.left), np.float32) for name in wanted},
+        calibrated=(PAIR_MODEL,) * (PAIR_MODEL in wanted),
+        learned=learned,
+        statistics=task.statistics or {},
         kinds=layout.kinds,
+        roles=layout.roles,
     )
 
 
-def _allowed(rules: Constraints, blocks: Ints, left: Ints, right: Ints) -> Bools:
-    """The pairs of one block whose ends hold no two values of one tag."""
-    allowed = blocks[left] == blocks[right]
-    order = np.argsort(rules.holders, kind="stable")
-    holders = rules.holders[order]
-    nth = np.arange(len(order)) - np.searchsorted(holders, holders)
-    held = np.full((nth.max(initial=-1) + 1, 2, len(blocks)), -1, np.int32)
-    held[nth, 0, holders], held[nth, 1, holders] = rules.tags[order], rules.values[order]
-    for tags, values in held:
-        for other_tags, other_values in held:
-            allowed &= (tags[left] != other_tags[right]) | (values[left] == other_values[right])
-    return allowed
+def _proposal(scoring: Scoring, scores: dict[str, Floats], primary: Ints) -> Proposal:
+    """Each system's clusters, and the candidates worth storing, on the references and no longer on the table's rows."""
+    table, graph, copies = scoring.table, scoring.graph, Copies.of(scoring.table)
+    edges, clusters = (len(table), graph.left, graph.right), {}
+    for name, score in scores.items():
+        if name in LINKAGE:
+            clusters[name] = by_linkage(*edges, score, LINKAGE[name], scoring.rules)
+        else:
+            clusters[name] = primary if name == PAIR_MODEL else by_probability(*edges, score, scoring.rules)
+    first, codes = next(iter(scores)), scoring.candidates.codes
+    kept = worth_keeping(graph, scores[first], clusters[first], table.dataset.size)
+    kept[np.searchsorted(codes, scoring.required)] = True
+    pairs = np.r_[np.flatnonzero(kept), np.searchsorted(codes, copies.codes)]
+    return Proposal(
+        {name: copies.clusters(found) for name, found in clusters.items()},
+        np.r_[table.references[graph.left[kept]], copies.partners()],
+        np.r_[table.references[graph.right[kept]], copies.references],
+        {name: score[pairs] for name, score in scores.items()},
+        calibrated=(PAIR_MODEL,) * (PAIR_MODEL in scores),
+    )
 
 
-def _clusters(graph: Graph, scores: dict[str, Floats], rules: Constraints) -> dict[str, Ints]:
-    clusters = {name: by_probability(graph, score, rules) for name, score in scores.items() if name != TFIDF}
-    if TFIDF in scores:
-        clusters |= {name: by_linkage(graph, scores[TFIDF], low, rules) for name, low in TFIDF_THRESHOLDS.items()}
-    return clusters
+def _tell_of_sources(scoring: Scoring) -> None:
+    table = scoring.table
+    untold = [at for at, told in enumerate(table.told_clean) if np.isnan(told)]
+    if len(table.told_clean) < 2 or not untold:
+        return
+    clean = [table.source_names[at] for at in untold if scoring.around.clean[at] > 0.5]
+    others = [table.source_names[at] for at in untold if scoring.around.clean[at] <= 0.5]
+    found = [f"{_some(clean)}: few duplicates or none"] * bool(clean) + [
+        f"{_some(others)}: may hold duplicates"
+    ] * bool(others)
+    progress.say(f"Sources: {'; '.join(found)}. --no-duplicates-in and --duplicates-in overrule this.")
+
+
+def _some(names: list[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)

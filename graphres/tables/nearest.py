@@ -3,65 +3,92 @@
 A row looks up its rarest terms first and stops at a budget, so the cost is linear whatever the terms' frequencies.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from graphres.core.arrays import Floats, Ints, distinct, kernel, mixed
+from graphres.core.arrays import Floats, Ints, kernel, mixed
 from graphres.core.workers import threaded
 from graphres.tables.frequencies import TRIGRAMS, Frequencies, damping, list_trigrams, weigh
-from graphres.tables.records import MOST_LETTERS, Records, split, workspace
+from graphres.tables.records import Records
+from graphres.tables.words import MOST_LETTERS, empty_row, split
 
 SLOTS = 1 << 20
 #: A row is indexed by this many of its weightiest terms.
 TERMS = 64
+#: A word weighs this much more than a trigram, and a term of the name this much more than one of another attribute.
+WORD_WEIGHT, NAME_WEIGHT = 1.5, 1.4
+#: Beyond the first few, a neighbour must have this share of the nearest one's cosine.
+SURELY_TAKEN, SHARE_OF_NEAREST, FAINTEST = 3, 0.3, 0.02
 ROWS = 4000
 
 
-def nearest_pairs(
-    records: Records, fields: int, frequencies: Frequencies, blocks: Ints, apart: Ints, count: int, budget: int
-) -> Ints:
-    """The codes of each row's pairs with its `count` nearest, having looked at about `budget` entries for each."""
-    size, (terms, trigrams, _, rarest) = len(blocks), frequencies
-    parts = [slice(low, min(low + ROWS, size)) for low in range(0, size, ROWS)]
+class Vectors(NamedTuple):
+    #: (rows, TERMS): each row's terms, weightiest first and -1 after the last, and their weights in a unit vector.
+    slots: Ints
+    weights: Floats
 
-    def vectors(part: slice) -> tuple[Ints, Floats]:
-        return _vectors(records.text, records.offsets[part], blocks[part], fields, terms, trigrams, rarest)
 
-    slots, weights = map(np.concatenate, zip(*threaded(vectors, parts), strict=True))
-    index = _invert(slots, weights)
+def row_vectors(records: Records, attributes: int, searched: int, frequencies: Frequencies, blocks: Ints) -> Vectors:
+    def vectors(low: int) -> tuple[Ints, Floats]:
+        rows = records.text, records.offsets[low:], blocks[low : low + ROWS]
+        return _vectors(*rows, attributes, searched, *frequencies[:3])
 
-    def search(part: slice) -> Ints:
-        return _search(part.start, part.stop, slots, weights, *index, blocks, apart, count, budget)
+    return Vectors(*map(np.concatenate, zip(*threaded(vectors, range(0, len(blocks), ROWS)), strict=True)))
 
-    return distinct(np.concatenate(list(threaded(search, parts))))
+
+def nearest_pairs(vectors: Vectors, blocks: Ints, sources: Ints, counts: Ints, budget: int) -> tuple[Ints, Ints]:
+    """The codes of pairs, some of them twice, and each one's rank among a row's neighbours.
+
+    `counts` is (rows, 2): how many neighbours a row gets in its own source, and in the others. It looks at about
+    `budget` entries of the index.
+    """
+    index = _invert(*vectors)
+
+    def search(low: int) -> tuple[Ints, Ints]:
+        return _search(low, min(low + ROWS, len(blocks)), *vectors, *index, blocks, sources, counts, budget)
+
+    codes, ranks = map(np.concatenate, zip(*threaded(search, range(0, len(blocks), ROWS)), strict=True))
+    return codes, ranks
 
 
 @kernel
 def _vectors(
-    text: Ints, offsets: Ints, blocks: Ints, fields: int, terms: Ints, trigrams: Floats, rarest: float
+    text: Ints,
+    offsets: Ints,
+    blocks: Ints,
+    attributes: int,
+    searched: int,
+    terms: Ints,
+    surprisals: Floats,
+    trigrams: Floats,
 ) -> tuple[Ints, Floats]:
-    """Each row's terms, weightiest first and -1 after the last, and their weights in a unit vector."""
     slots, weights = np.full((len(blocks), TERMS), -1, np.int32), np.zeros((len(blocks), TERMS), np.float32)
-    letters, words, cells = workspace(fields)
-    seen, found = np.full(TRIGRAMS, -1, np.int32), np.empty((MOST_LETTERS, 2), np.int32)
+    letters, words, cells = empty_row(attributes)
+    seen, found = np.full(TRIGRAMS, -1, np.int32), np.empty(MOST_LETTERS + 1, np.int32)
     for row in range(len(blocks)):
-        count, held, norm = split(text, offsets[row], letters, words, cells), 0, 1e-9
-        weigh(words, count, terms, rarest)
-        for at in range(count + list_trigrams(letters, cells, seen, row, found)):
-            if at < count:
-                term, weight = (
-                    words[at].hash,
-                    1.5 * words[at].weight * words[at].fresh * damping(cells[words[at].field]),
-                )
-            else:
-                trigram, field = found[at - count]
-                term, weight = np.uint64(trigram), trigrams[trigram] * damping(cells[field])
-            norm += weight * weight
-            if weight > weights[row, TERMS - 1]:
-                place, held = min(held, TERMS - 1), held + 1
-                while place and weights[row, place - 1] < weight:
-                    slots[row, place], weights[row, place] = slots[row, place - 1], weights[row, place - 1]
-                    place -= 1
-                slots[row, place], weights[row, place] = mixed(term ^ blocks[row]) % np.uint64(SLOTS), weight
+        weigh(words, split(text, offsets[row], letters, words, cells), terms, surprisals)
+        held, norm = 0, 1e-9
+        for attribute in range(searched):
+            cell = cells[attribute]
+            count, factor = cell.last - cell.first, damping(cell) * (1.0 if attribute else NAME_WEIGHT)
+            if not count:
+                continue
+            for at in range(
+                count + list_trigrams(letters, words[cell.first].start, words[cell.last - 1].end, seen, row, found)
+            ):
+                if at < count:
+                    word = words[cell.first + at]
+                    term, weight = word.hash, WORD_WEIGHT * word.weight * word.fresh * factor
+                else:
+                    term, weight = np.uint64(found[at - count]), trigrams[found[at - count]] * factor
+                norm += weight * weight
+                if weight > weights[row, TERMS - 1]:
+                    place, held = min(held, TERMS - 1), held + 1
+                    while place and weights[row, place - 1] < weight:
+                        slots[row, place], weights[row, place] = slots[row, place - 1], weights[row, place - 1]
+                        place -= 1
+                    slots[row, place], weights[row, place] = mixed(term ^ blocks[row]) % np.uint64(SLOTS), weight
         for at in range(TERMS):
             weights[row, at] /= np.sqrt(norm)
     return slots, weights
@@ -87,13 +114,14 @@ def _invert(slots: Ints, weights: Floats) -> tuple[Ints, Ints, Floats]:
 @kernel
 def _search(
     low: int, high: int, slots: Ints, weights: Floats, starts: Ints, rows: Ints, values: Floats,
-    blocks: Ints, apart: Ints, count: int, budget: int,
-) -> Ints:  # fmt: skip
-    codes, found = np.empty((high - low) * count, np.int64), 0
+    blocks: Ints, sources: Ints, counts: Ints, budget: int,
+) -> tuple[Ints, Ints]:  # fmt: skip
+    most = counts[low:high].max()
+    codes, ranks, found = np.empty((high - low) * 2 * most, np.int64), np.empty((high - low) * 2 * most, np.int8), 0
     sums, touched = np.zeros(len(slots), np.float32), np.empty(len(slots) + 1, np.int32)
-    best, scores = np.zeros(count + 1, np.int64), np.zeros(count + 1)
+    best, scores, held = np.zeros((2, most + 1), np.int64), np.zeros((2, most + 1)), np.zeros(2, np.int64)
     for row in range(low, high):
-        spent = seen = held = 0
+        spent = seen = held[0] = held[1] = 0
         for at in range(TERMS):
             slot = slots[row, at]
             if slot < 0 or spent + starts[slot + 1] - starts[slot] > budget:
@@ -105,19 +133,23 @@ def _search(
                 touched[seen] = other
                 seen += sums[other] == 0
                 sums[other] += weight * values[entry]
-        floor = 0.02
-        for other in touched[:seen]:
+        own_floor = other_floor = FAINTEST
+        for at in range(seen):
+            other = touched[at]
             score, sums[other] = sums[other], 0
-            if score > floor and other != row and blocks[other] == blocks[row]:
-                if apart[row] >= 0 and apart[row] == apart[other]:
-                    continue
-                place, held = held, min(held + 1, count)
-                while place and scores[place - 1] < score:
-                    best[place], scores[place] = best[place - 1], scores[place - 1]
+            across = int(sources[other] != sources[row])
+            if score > (other_floor if across else own_floor) and other != row and blocks[other] == blocks[row]:
+                place, held[across] = held[across], min(held[across] + 1, counts[row, across])
+                while place and scores[across, place - 1] < score:
+                    best[across, place], scores[across, place] = best[across, place - 1], scores[across, place - 1]
                     place -= 1
-                best[place], scores[place] = other, score
-                floor = scores[count - 1] if held == count else floor
-        for at in range(held):
-            if at < 3 or scores[at] > 0.25 * scores[0]:
-                codes[found], found = min(row, best[at]) << 32 | max(row, best[at]), found + 1
-    return codes[:found]
+                best[across, place], scores[across, place] = other, score
+                if held[across] == counts[row, across]:
+                    floor = scores[across, held[across] - 1]
+                    own_floor, other_floor = (own_floor, floor) if across else (floor, other_floor)
+        for across in range(2):
+            for at in range(held[across]):
+                other = best[across, at]
+                if at < SURELY_TAKEN or scores[across, at] > SHARE_OF_NEAREST * scores[across, 0]:
+                    codes[found], ranks[found], found = min(row, other) << 32 | max(row, other), at, found + 1
+    return codes[:found], ranks[:found]

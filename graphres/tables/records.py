@@ -1,130 +1,156 @@
-"""Rows in normal form, as one run of bytes, and the kernel that splits a row into words."""
+"""Rows in normal form, as one run of bytes and an array of numbers."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from graphres.core.arrays import Floats, Ints, kernel, text_bytes
+from graphres.core.arrays import Bools, Floats, Ints, kernel, text_bytes
 from graphres.core.references import References
 from graphres.core.workers import threaded
-from graphres.tables import spelling
-from graphres.tables.kinds import NUMERIC
-from graphres.tables.layout import Field, Layout, dummy_hashes, values_of
+from graphres.tables.columns import SEPARATOR
+from graphres.tables.kinds import KINDS, Comparison, coordinates, dates, marks, quantities, text
+from graphres.tables.layout import Attribute, Layout, Part
+from graphres.tables.roles import dummy_hashes
 
-#: A row is read up to this many words, and letters.
-MOST_WORDS, MOST_LETTERS = 200, 2000
-TAB, SPACE, NINE = 9, 32, 57
+#: Rows are joined this many at a time.
 ROWS = 100_000
-
-WORD = np.dtype(
-    [
-        ("hash", np.uint64),
-        ("start", np.int32),
-        ("end", np.int32),
-        ("field", np.int32),
-        ("letters", np.uint32),  # a bit for each letter or digit in it
-        ("weight", np.float32),
-        ("match", np.float32),
-        ("digits", np.bool_),
-        ("fresh", np.bool_),  # not a repeat of an earlier word of the row
-    ],
-    align=True,
-)
-#: A field's words are `first` to `last`, and its letters `start` to `end`.
-CELL = np.dtype(
-    [("hash", np.uint64), ("first", np.int32), ("last", np.int32), ("start", np.int32), ("end", np.int32)], align=True
-)
+#: A list of alternatives is read up to this many.
+MOST_ITEMS = 12
 
 
 class Records(NamedTuple):
-    #: uint8. Each field of a row is words with spaces between them, and ends with a tab.
+    #: uint8. Each attribute of a row is its normal form, and ends with a tab.
     text: Ints
     offsets: Ints
-    #: (rows, numeric fields) float64, NaN where there is none.
+    #: (rows, numbers) float64, NaN where there is none. `number_places` tells where each attribute's are.
     numbers: Floats
+    #: Whether no earlier row has this row's name.
+    new_name: Bools
 
     def take(self, rows: Ints) -> "Records":
         offsets = np.r_[0, np.cumsum(self.offsets[rows + 1] - self.offsets[rows])]
-        return Records(_gather(self.text, self.offsets[rows], offsets), offsets, self.numbers[rows])
+        return Records(
+            _gather(self.text, self.offsets[rows], offsets), offsets, self.numbers[rows], self.new_name[rows]
+        )
+
+
+class Values(NamedTuple):
+    """One attribute or part of every row."""
+
+    words: pl.Series
+    numbers: list[pl.Series]
+
+
+def number_places(layout: Layout) -> Ints:
+    """Where each attribute's numbers begin in a row of `Records.numbers`."""
+    counts = np.array([number_count(attribute) for attribute in layout.attributes], np.int64)
+    return np.cumsum(counts) - counts
 
 
 def read_records(references: References, layout: Layout) -> Records:
-    read = list(threaded(lambda field: _read_field(references, field), layout.fields))
-    numbers = [column.gather(places).to_numpy() for _, places, column in read if column is not None]
+    read = list(threaded(lambda attribute: read_attribute(references, attribute), layout.attributes))
+    numbers = [column.to_numpy() for values in read for column in values.numbers]
 
     def rows(low: int) -> tuple[Ints, Ints]:
-        cells = [words.gather(places[low : low + ROWS]) for words, places, _ in read]
-        text, offsets = text_bytes(pl.select(pl.concat_str([*cells, pl.lit("")], separator="\t")).to_series())
-        return text, np.diff(offsets)
+        cells = [values.words.slice(low, ROWS).fill_null("") for values in read]
+        joined = pl.select(pl.concat_str([*cells, pl.lit("")], separator=marks.FIELD_END)).to_series()
+        letters, offsets = text_bytes(joined)
+        return letters, np.diff(offsets)
 
-    text, lengths = map(np.concatenate, zip(*threaded(rows, range(0, len(references), ROWS)), strict=True))
-    offsets = np.r_[0, np.cumsum(lengths)]
-    return Records(text, offsets, np.column_stack(numbers) if numbers else np.empty((len(references), 0)))
+    letters, lengths = map(np.concatenate, zip(*threaded(rows, range(0, len(references), ROWS)), strict=True))
+    table = np.column_stack(numbers) if numbers else np.empty((len(references), 0))
+    return Records(letters, np.r_[0, np.cumsum(lengths)], table, read[0].words.is_first_distinct().to_numpy())
 
 
-def _read_field(references: References, field: Field) -> tuple[pl.Series, pl.Series, pl.Series | None]:
-    """The words of each distinct value, each reference's place among those values, and their numbers if numeric."""
-    values = values_of(references, field.columns).fill_null("").rename("value")
+def read_attribute(references: References, attribute: Attribute) -> Values:
+    spellings = [[part for part in parts if part.column in references.fields.columns] for parts in attribute.spellings]
+    read = [_read_spelling(references, attribute, parts) for parts in spellings if parts]
+    if not read:
+        blank = pl.repeat(None, len(references), dtype=pl.String, eager=True)
+        return Values(blank, [blank.cast(pl.Float64)] * number_count(attribute))
+    if len(read) == 1:
+        return read[0]
+    if not number_count(attribute):
+        return Values(_joined([values.words for values in read], marks.ITEM_END), [])
+    words, *numbers = (
+        pl.select(pl.coalesce(same)).to_series() for same in zip(*([w, *n] for w, n in read), strict=True)
+    )
+    return Values(words, numbers)
+
+
+def number_count(attribute: Attribute) -> int:
+    return 2 if attribute.comparison == Comparison.POINT else int(attribute.comparison >= Comparison.NUMBER)
+
+
+def _joined(parts: list[pl.Series], separator: str) -> pl.Series:
+    return pl.select(pl.concat_str(parts, separator=separator, ignore_nulls=True)).to_series()
+
+
+def _read_spelling(references: References, attribute: Attribute, parts: list[Part]) -> Values:
+    if attribute.comparison == Comparison.PERSON:  # a word that a full name repeats stays a surname
+        parts = sorted(parts, key=lambda part: part.kind == "middle")
+    read = [_read_part(references, part) for part in parts]
+    numbers = [column for values in read for column in values.numbers]
+    if attribute.comparison == Comparison.POINT:
+        latitudes, longitudes = numbers[0], numbers[-1]
+        return Values(coordinates.as_words(latitudes, longitudes), [latitudes, longitudes])
+    if attribute.comparison == Comparison.DATE and len(numbers) > 1:
+        by_kind = {part.kind: values.numbers[0] for part, values in zip(parts, read, strict=True) if values.numbers}
+        terms = [
+            by_kind[kind] * size for kind, size in (("year", 10_000), ("month", 100), ("day", 1)) if kind in by_kind
+        ]
+        days = pl.select(pl.sum_horizontal(terms).replace(0, None)).to_series()
+        return Values(dates.as_words(days), [days])
+    words = read[0].words if len(read) == 1 else _joined([values.words for values in read], " ")
+    blank = pl.repeat(None, len(words), dtype=pl.Float64, eager=True)
+    return Values(words, [*numbers, blank][: number_count(attribute)])
+
+
+def _read_part(references: References, part: Part) -> Values:
+    """Each distinct value is brought to its normal form once."""
+    values = text.as_text(references.fields[part.column]).fill_null("").rename("value")
     distinct = values.unique()
     places = values.to_frame().join(distinct.to_frame().with_row_index(), on="value", maintain_order="left")["index"]
-    clean = spelling.folded(distinct)
-    if field.dummies:
-        clean = clean.set(dummy_hashes(clean).is_in(field.dummies), None)
-    words = spelling.normal_form(clean, field.kind, field.day_first)
-    if field.kind not in NUMERIC:
-        return words.fill_null(""), places, None
-    numbers = spelling.numbers(clean, field.part)
-    if field.kind == "coordinate":
-        numbers = numbers.set((numbers == 0).fill_null(False), None)  # where geocoders put what they cannot find
-    rounded = numbers.round(2 if field.kind == "coordinate" else 4).cast(pl.String).str.strip_suffix(".0")
-    spelled = rounded.str.replace_many({".": "p", "-": "m", "+": ""})
-    words = spelled if field.kind == "coordinate" else spelled.fill_null(words)
-    return words.fill_null(""), places, numbers
+    words, numbers = _items(distinct, part) if part.several else normal_form(distinct, part)
+    return Values(words.gather(places), [column.gather(places) for column in numbers])
+
+
+def _items(values: pl.Series, part: Part) -> Values:
+    lists = values.str.replace_all(SEPARATOR, "\x1f").str.split("\x1f").list.head(MOST_ITEMS)
+    items = lists.rename("item").to_frame().with_row_index().explode("item")
+    words = normal_form(items["item"].str.strip_chars("[]\"' "), part).words
+    joined = (
+        items.with_columns(item=words)
+        .group_by("index", maintain_order=True)
+        .agg(pl.col("item").str.join(marks.ITEM_END))
+    )
+    return Values(joined["item"], [])
+
+
+def normal_form(values: pl.Series, part: Part) -> Values:
+    clean, kind = text.folded(values), KINDS[part.kind]
+    if part.dummies:
+        clean = clean.set(dummy_hashes(clean).is_in(part.dummies), None)
+    if kind.normal_form is not None:
+        return Values(kind.normal_form(clean), [])
+    if kind.comparison == Comparison.POINT:
+        are_points = clean.str.contains(coordinates.POINT).any()
+        return Values(clean, list(coordinates.points(clean)) if are_points else [coordinates.degrees(clean)])
+    if kind.comparison == Comparison.DATE:
+        numbers = dates.numbers(clean, part.day_first)
+        words = dates.as_words(numbers)
+    else:
+        numbers = quantities.years(clean) if kind.comparison == Comparison.YEAR else quantities.numbers(clean)
+        numbers = numbers.fill_null(dates.month_numbers(clean)) if part.kind == "month" else numbers
+        words = quantities.as_words(numbers)
+    return Values(words.fill_null(text.plain_words(clean)), [numbers])
 
 
 @kernel
-def _gather(text: Ints, starts: Ints, offsets: Ints) -> Ints:
+def _gather(letters: Ints, starts: Ints, offsets: Ints) -> Ints:
     taken = np.empty(offsets[-1], np.uint8)
     for row in range(len(starts)):
         for at in range(offsets[row + 1] - offsets[row]):
-            taken[offsets[row] + at] = text[starts[row] + at]
+            taken[offsets[row] + at] = letters[starts[row] + at]
     return taken
-
-
-@kernel
-def workspace(fields: int) -> tuple[Ints, Any, Any]:
-    """Room for one split row: its letters without spaces, its words and its cells."""
-    return np.zeros(MOST_LETTERS, np.uint8), np.zeros(MOST_WORDS, WORD), np.zeros(fields, CELL)
-
-
-@kernel
-def split(text: Ints, at: int, letters: Ints, words: Any, cells: Any) -> int:
-    """Fill a workspace from the row that begins at `at`, and return its number of words."""
-    count = used = 0
-    for field in range(len(cells)):
-        cell = cells[field]
-        cell.first, cell.start, cell.hash = count, used, np.uint64(field + 1)
-        while text[at] != TAB:
-            if text[at] == SPACE or count == MOST_WORDS or used == MOST_LETTERS:
-                at += 1
-                continue
-            start, value, bits, digits = used, np.uint64(0xCBF29CE484222325), 0, False
-            while text[at] > SPACE and used < MOST_LETTERS:
-                letter = letters[used] = text[at]
-                value = (value ^ np.uint64(letter)) * np.uint64(0x100000001B3)
-                bits |= 1 << (letter & 31)
-                digits |= letter <= NINE
-                at, used = at + 1, used + 1
-            word = words[count]
-            word.hash = (value ^ (value >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
-            word.start, word.end, word.field, word.letters, word.digits = start, used, field, bits, digits
-            fresh = True
-            for earlier in range(count):
-                fresh &= words[earlier].hash != word.hash
-            word.fresh = fresh
-            cell.hash = (cell.hash ^ word.hash) * np.uint64(0x94D049BB133111EB)
-            count += 1
-        cell.last, cell.end = count, used
-        at += 1
-    return count

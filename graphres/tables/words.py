@@ -1,168 +1,155 @@
-"""Which words of two rows stand for each other, wherever in the rows they are."""
+"""The tokeniser: the kernel that splits a row in normal form into marked words."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphres.core.arrays import Ints, kernel
-from graphres.tables.frequencies import slot_of
+from graphres.core.arrays import Ints, kernel, mixed
+from graphres.core.routines import routine
+from graphres.tables.kinds import marks
 
-#: The longest runs of letters that are compared by edit distance.
-LONGEST = 48
+#: A row is read up to this many words, and letters.
+MOST_WORDS, MOST_LETTERS = 200, 2000
+#: The forms of a word. Two words of one form from `NUMERAL` on, that differ, are a contrast and no slip.
+PLAIN, FILLER, HAN, LEGAL_FORM, NUMERAL, LETTER, CODE, QUANTITY, COLOUR, SIZE, QUALIFIER, FLAT = range(12)
+#: A number of this many digits is a code, which can be mistyped.
+CODE_DIGITS = 6
+#: `word_table` lists this many words of a row.
+LISTED_WORDS = 60
+
+WORD = np.dtype(
+    [
+        ("hash", np.uint64),
+        ("start", np.int32),
+        ("end", np.int32),
+        ("letters", np.uint32),  # a bit for each letter or digit in it
+        ("weight", np.float32),  # its surprisal
+        ("log_count", np.float32),
+        ("match", np.float32),  # from 0 to 1: how well a word of the other row stands for it
+        ("near", np.float32),  # the likeness of a number or code of the other row that differs from it
+        ("partner", np.int16),  # the word that stands for it
+        ("how", np.uint8),
+        ("attribute", np.uint8),
+        ("part", np.uint8),
+        ("item", np.uint8),
+        ("form", np.uint8),
+        ("aside", np.bool_),
+        ("fresh", np.bool_),  # no earlier word of the row is the same
+        ("elsewhere", np.bool_),  # the other row has it, in any attribute
+    ],
+    align=True,
+)
+#: An attribute's words are `first` to `last`. Those of the item that is compared are `low` to `high`.
+CELL = np.dtype([("hash", np.uint64), *((name, np.int32) for name in ("first", "last", "low", "high"))], align=True)
+
+_FIELD_END, _ITEM_END, _SECOND_PART, _FIRST_PART, _ASIDE, _ASIDE_END = (
+    ord(mark)
+    for mark in (marks.FIELD_END, marks.ITEM_END, marks.SECOND_PART, marks.FIRST_PART, marks.ASIDE, marks.ASIDE_END)
+)
+_ZERO, _NINE, _LAST_ASCII = ord("0"), ord("9"), 127
+_FORMS = np.zeros(_ZERO, np.uint8)
+for _mark, _form in {
+    marks.FILLER: FILLER,
+    marks.LEGAL_FORM: LEGAL_FORM,
+    marks.DECIMAL: NUMERAL,
+    marks.QUANTITY: QUANTITY,
+    marks.COLOUR: COLOUR,
+    marks.SIZE: SIZE,
+    marks.QUALIFIER: QUALIFIER,
+    marks.FLAT: FLAT,
+}.items():
+    _FORMS[ord(_mark)] = _form
+
+
+class Row(NamedTuple):
+    """Room for one split row."""
+
+    #: Without spaces, so that words written apart can be compared with one written together.
+    letters: Ints
+    words: Any
+    cells: Any
 
 
 @kernel
-def edit_likeness(a: Ints, a_start: int, a_end: int, b: Ints, b_start: int, b_end: int, masks: Ints) -> float:
-    """1 for equal runs, down to 0 where half the letters differ, by Hyyrö's bit-parallel Damerau distance.
+def empty_row(attributes: int) -> Row:
+    return Row(np.zeros(MOST_LETTERS, np.uint8), np.zeros(MOST_WORDS, WORD), np.zeros(attributes, CELL))
 
-    `masks` is 256 int64 zeros, and is left so.
+
+@routine
+def split(text: Ints, at: int, letters: Ints, words: Any, cells: Any) -> int:
+    """Fill a `Row` from the text that begins at `at`, and return its number of words.
+
+    A word's hash is that of `text_hashes`. A plain word that its item repeats is left out.
     """
-    length, longest = a_end - a_start, max(a_end - a_start, b_end - b_start)
-    if longest > LONGEST or 2 * min(length, b_end - b_start) <= longest:
-        return 0.0
-    for at in range(length):
-        masks[a[a_start + at]] |= 1 << at
-    rises, falls, diagonal, before, distance, top = -1, 0, 0, 0, length, length - 1
-    for at in range(b_start, b_end):
-        equal = masks[b[at]]
-        diagonal = (((~diagonal & equal) << 1) & before) | (((equal & rises) + rises) ^ rises) | equal | falls
-        up, down = falls | ~(diagonal | rises), diagonal & rises
-        distance += ((up >> top) & 1) - ((down >> top) & 1)
-        up = (up << 1) | 1
-        rises, falls, before = (down << 1) | ~(diagonal | up), diagonal & up, equal
-    for at in range(a_start, a_end):
-        masks[a[at]] = 0
-    return max(0.0, 1 - 2 * distance / longest)
-
-
-@kernel
-def same_letters(a: Ints, a_start: int, b: Ints, b_start: int, length: int) -> bool:
-    at = 0
-    while at < length and a[a_start + at] == b[b_start + at]:
+    count = used = 0
+    for attribute in range(len(cells)):
+        cell = cells[attribute]
+        cell.first, cell.hash = count, np.uint64(attribute + 1)
+        item = part = form = 0
+        aside, item_start = False, count
+        while text[at] != _FIELD_END:
+            mark = text[at]
+            if mark < _ZERO or count == MOST_WORDS or used == MOST_LETTERS:
+                at, form = at + 1, _FORMS[mark] if mark < _ZERO else PLAIN
+                part = 1 if mark == _SECOND_PART else 0 if mark in (_FIRST_PART, _ITEM_END) else part
+                aside = mark == _ASIDE or (aside and mark not in (_ASIDE_END, _ITEM_END))
+                if mark == _ITEM_END and count > item_start:
+                    item, item_start = item + 1, count
+                continue
+            start, value, bits, digits = used, np.uint64(0xCBF29CE484222325), 0, 0
+            while text[at] >= _ZERO and used < MOST_LETTERS:
+                letter = letters[used] = text[at]
+                value = (value ^ np.uint64(letter)) * np.uint64(0x100000001B3)
+                bits |= 1 << (letter & 31)
+                digits += letter <= _NINE
+                at, used = at + 1, used + 1
+            value, length, repeats = mixed(value), used - start, -1
+            for earlier in range(count):
+                if words[earlier].hash == value:
+                    repeats = earlier
+            if form == PLAIN and digits:
+                form = NUMERAL if digits == length < CODE_DIGITS else CODE
+            elif form == PLAIN:
+                form = HAN if mark > _LAST_ASCII else LETTER if length == 1 else PLAIN
+            if repeats >= item_start and form == PLAIN:
+                used = start
+                continue
+            word = words[count]
+            word.hash, word.start, word.end, word.letters, word.fresh = value, start, used, bits, repeats < 0
+            word.attribute, word.part, word.item, word.form, word.aside = attribute, part, item, form, aside
+            cell.hash = (cell.hash ^ value) * np.uint64(0x94D049BB133111EB)
+            count += 1
+        cell.last, cell.low, cell.high = count, cell.first, count
         at += 1
-    return at == length
+    return count
 
 
 @kernel
-def bit_count(bits: Any) -> int:
-    """The ones in 32 bits."""
-    bits = bits - ((bits >> 1) & 0x55555555)
-    bits = (bits & 0x33333333) + ((bits >> 2) & 0x33333333)
-    return ((((bits + (bits >> 4)) & 0x0F0F0F0F) * 0x01010101) >> 24) & 0xFF
+def row_hashes(text: Ints, offsets: Ints) -> Ints:
+    """A uint64 for each row, the same for rows that differ only in their spaces."""
+    hashes = np.empty(len(offsets) - 1, np.uint64)
+    for row in range(len(hashes)):
+        value = np.uint64(0xCBF29CE484222325)
+        for at in range(offsets[row], offsets[row + 1]):
+            if text[at] != ord(" ") or text[at + 1] >= _ZERO:
+                value = (value ^ np.uint64(text[at])) * np.uint64(0x100000001B3)
+        hashes[row] = mixed(value)
+    return hashes
 
 
 @kernel
-def match_equal(a: Any, a_count: int, b: Any, b_count: int) -> None:
-    """Set `match` to 1 on the words that both rows hold, and to 0 on the others."""
-    for j in range(b_count):
-        b[j].match = 0
-    for i in range(a_count):
-        a[i].match = 0
-        for j in range(b_count):
-            if a[i].hash == b[j].hash:
-                a[i].match = b[j].match = 1
-
-
-@kernel
-def match_parts(a_letters: Ints, a: Any, a_count: int, b_letters: Ints, b: Any, b_count: int, b_cells: Any) -> None:
-    """Match the words of `a` that `b` writes apart, inside a longer word, at length, or as a phrase of initials."""
-    for i in range(a_count):
-        word = a[i]
-        if word.match == 1:
-            continue
-        length, first = word.end - word.start, a_letters[word.start]
-        for j in range(b_count):
-            other = b[j]
-            near = other.field == word.field
-            if other.match == 1 and length <= other.end - other.start and not word.digits or not (near or length > 3):
-                continue
-            cell, likeness, through = b_cells[other.field], 0.0, j
-            if b_letters[other.start] == first:
-                if other.start + length <= cell.end and same_letters(
-                    a_letters, word.start, b_letters, other.start, length
-                ):
-                    while b[through].end < other.start + length:
-                        through += 1
-                    share = length / (b[through].end - other.start)
-                    if share == 1:
-                        likeness = 0.99
-                    elif word.digits:
-                        likeness = 0.3 + 0.6 * share if length > 3 else 0.0
-                    elif near or share > 0.5:
-                        likeness = 0.6 + 0.3 * share
-                elif near and 1 < length < 7 and not word.digits:
-                    through = _spelled_by_initials(a_letters, word, b_letters, b, j, cell.last)
-                    likeness = 0.0 if through < 0 else 0.8 if length > 2 else 0.5
-            ending = other.end - length
-            if not likeness and length > 3 and ending > other.start and b_letters[ending] == first:
-                through = j
-                likeness = 0.75 * same_letters(a_letters, word.start, b_letters, ending, length)
-            if likeness:
-                word.match = max(word.match, likeness)
-                for covered in range(j, through + 1):
-                    b[covered].match = max(b[covered].match, likeness)
-
-
-@kernel
-def _spelled_by_initials(letters: Ints, word: Any, other_letters: Ints, others: Any, at: int, last: int) -> int:
-    """The last of the words from `at` whose initials spell `word`, or -1. Short words between them may be left out."""
-    wanted = word.start
-    for other in range(at, last):
-        if other_letters[others[other].start] == letters[wanted]:
-            wanted += 1
-            if wanted == word.end:
-                return other
-        elif others[other].end - others[other].start > 3:
-            break
-    return -1
-
-
-@kernel
-def _nickname_group(value: Any, nicknames: Ints, groups: Ints) -> int:
-    slot = slot_of(value, len(groups))
-    while groups[slot] and nicknames[slot] != value:
-        slot = (slot + 1) & (len(groups) - 1)
-    return groups[slot]
-
-
-@kernel
-def match_similar(
-    a_letters: Ints,
-    a: Any,
-    a_count: int,
-    b_letters: Ints,
-    b: Any,
-    b_count: int,
-    masks: Ints,
-    nicknames: Ints,
-    groups: Ints,
-) -> tuple[float, float]:
-    """Match misspellings and nicknames.
-
-    Returns two signs that a likeness is no slip: the least weight of the rarer of two similar words, since a
-    misspelling is rare, and the likeness of the closest two codes that differ.
-    """
-    established, near_code = 99.0, 0.0
-    for i in range(a_count):
-        word = a[i]
-        length = word.end - word.start
-        if word.match > 0.95 or length < 3:
-            continue
-        group = 0 if word.digits else _nickname_group(word.hash, nicknames, groups)
-        for j in range(b_count):
-            other = b[j]
-            near = other.field == word.field
-            if other.match > 0.95 or other.end - other.start < 3 or not (near or length > 4):
-                continue
-            likeness = 0.0
-            if bit_count(np.int64(word.letters ^ other.letters)) <= (4 if near else 2):
-                likeness = edit_likeness(a_letters, word.start, word.end, b_letters, other.start, other.end, masks)
-                likeness *= likeness > (0.3 if near and not word.digits else 0.55)
-                if likeness and word.digits:
-                    near_code = max(near_code, likeness)
-                if likeness:
-                    established = min(established, max(word.weight, other.weight))
-            if group and group == _nickname_group(other.hash, nicknames, groups):
-                likeness = 0.85
-            word.match, other.match = max(word.match, likeness), max(other.match, likeness)
-    return established, near_code
+def word_table(text: Ints, starts: Ints, attributes: int) -> tuple[Ints, Ints, Ints, Ints]:
+    """Each row's cell hashes, 0 for a blank; and the row, hash and attribute of each word that is no filler."""
+    letters, words, cells = empty_row(attributes)
+    hashes, found = np.zeros((len(starts), attributes), np.uint64), 0
+    rows, terms = np.empty(len(starts) * LISTED_WORDS, np.int32), np.empty(len(starts) * LISTED_WORDS, np.uint64)
+    places = np.empty(len(rows), np.uint8)
+    for row in range(len(starts)):
+        for at in range(min(split(text, starts[row], letters, words, cells), LISTED_WORDS)):
+            word = words[at]
+            if word.fresh and word.form != FILLER and word.form != LEGAL_FORM:
+                rows[found], terms[found], places[found], found = row, word.hash, word.attribute, found + 1
+        for attribute in range(attributes):
+            cell = cells[attribute]
+            hashes[row, attribute] = cell.hash if cell.last > cell.first else 0
+    return hashes, rows[:found], terms[:found], places[:found]

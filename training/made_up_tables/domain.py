@@ -7,9 +7,21 @@ number from 0 to 1 that is mostly the same within a source.
 import random
 from collections.abc import Callable
 
-from made_up_tables.language import Words, log_uniform, pattern
+from nicknames import NickNamer
+
+from made_up_tables.language import FILLERS, Words, log_uniform, pattern
 
 Manner = Callable[[str], float]
+NICKNAMES = {name: sorted(shorts) for name, shorts in sorted(NickNamer().nickname_lookup.items())}
+STREETS = ["street", "street", "road", "avenue", "lane", "close", "drive", "court"]
+
+
+class _Steady(random.Random):
+    def random(self) -> float:
+        return 0.55
+
+    def getrandbits(self, bits: int) -> int:
+        return 0
 
 
 class Domain:
@@ -25,13 +37,19 @@ class Domain:
         self.kin = rng.choice([0.0, 0.05, 0.15, 0.3, 0.45, 0.6])
         self.words = Words(rng, int(log_uniform(rng, 1500, 30000)), rng.uniform(0.9, 1.15), rng.uniform(2, 15))
         self.given = Words(rng, int(log_uniform(rng, 300, 5000)), rng.uniform(0.9, 1.5), rng.uniform(1, 12), (1, 2, 2))
+        if rng.random() < 0.6:  # most given names are known ones
+            names = rng.sample(list(NICKNAMES), len(NICKNAMES))
+            self.given.known = {rank: name for rank, name in enumerate(names) if rng.random() < 0.75}
         self.surnames = Words(rng, int(log_uniform(rng, 1500, 50000)), rng.uniform(0.6, 1.05), rng.uniform(2, 20))
-        self.towns = Words(rng, int(log_uniform(rng, 5, 4000)), rng.uniform(0.7, 1.3))
+        self.towns = Words(rng, int(log_uniform(rng, 1, 4000)), rng.uniform(0.7, 1.3))
         self.streets = Words(rng, int(log_uniform(rng, 100, 10000)), 0.8)
         self.types = Words(rng, rng.randint(8, 300), 1.1)
         self.common = Words(rng, 25, 1.0, 1.0, (1,))
+        self.common.known = dict(enumerate(FILLERS[:5])) if rng.random() < 0.8 else {}
         self.regions = Words(rng, rng.randint(3, 40), 1.0, 1.0, (1,))
         self.postcode, self.numbers = rng.choice(["9999", "99999", "99999", "AA9 9AA"]), rng.choice([60, 300, 9000])
+        self.flats = rng.choice([0, 0, 0.1, 0.4])
+        self.sprawl = log_uniform(rng, 0.005, 0.1)
         self.memory: dict = {}
         self.prepare()
 
@@ -48,6 +66,12 @@ class Domain:
         if key not in self.memory:
             self.memory[key] = make()
         return self.memory[key]
+
+    def plainly(self, thing: dict) -> dict:
+        """The row with nothing left to chance."""
+        rng, self.rng = self.rng, _Steady(0)
+        row, self.rng = self.write(thing, lambda _: 0.5), rng
+        return row
 
     def maybe(self, chance: float) -> bool:
         return self.rng.random() < chance
@@ -67,24 +91,26 @@ class Domain:
         lat, lon = self.fixed(("at", town), lambda: (rng.uniform(35, 60), rng.uniform(-10, 30)))
         return {
             "number": str(rng.randint(1, self.numbers)),
-            "street": f"{self.streets()} {rng.choice(['street', 'street', 'road', 'avenue', 'lane', 'close'])}",
+            "street": f"{self.streets()} {rng.choice(STREETS)}",
+            "flat": rng.choice(["A", "B", "C", *map(str, range(1, 20))]) * self.maybe(self.flats),
             "town": town,
             "zip": area[:-3] + pattern("9AA", rng) if " " in area else area,
             "region": self.fixed(("region", town), self.regions),
             "phone": self.phone(town),
-            "lat": lat + rng.gauss(0, 0.05),
-            "lon": lon + rng.gauss(0, 0.05),
+            "lat": lat + rng.gauss(0, self.sprawl),
+            "lon": lon + rng.gauss(0, self.sprawl),
         }
 
     def located(self, thing: dict, manner: Manner) -> dict:
         street = thing["street"].rsplit(" ", 1)[0] if manner("bare street") < 0.15 else thing["street"]
-        row = {
-            "address": f"{thing['number']} {street}" + (f" suite {self.rng.randint(1, 30)}" if self.maybe(0.03) else "")
-        }
+        flat = f", suite {thing['flat']}" * bool(thing["flat"] and self.maybe(0.7))
+        locality = f", {thing['town']} {thing['zip']}" * (self.fixed(("whole address",), self.rng.random) < 0.12)
+        row = {"address": f"{thing['number']} {street}{flat}{locality * (manner('locality') < 0.8)}"}
         if self.fixed(("split address",), self.rng.random) < 0.25:
-            row = {"number": thing["number"], "street": street}
+            row = {"street_number": thing["number"], "street": street}
         return row | {name: thing[name] for name in ("town", "zip", "region", "phone")}
 
     def point(self, thing: dict, manner: Manner) -> dict:
-        blur = self.fixed(("blur",), lambda: log_uniform(self.rng, 0.0002, 0.02)) * (manner("blur") < 0.7)
+        blur = self.fixed(("blur",), lambda: log_uniform(self.rng, 0.00003, 0.005)) * (manner("blur") < 0.8)
+        blur *= self.rng.lognormvariate(0, 1.2)
         return {name: f"{thing[name] + self.rng.gauss(0, blur):.5f}" for name in ("lat", "lon")}

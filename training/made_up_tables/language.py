@@ -1,52 +1,16 @@
 """An invented language: words and names that are as unevenly common as real ones."""
 
 import random
+import re
 from itertools import accumulate
 from string import ascii_lowercase, ascii_uppercase, digits
 
-ONSETS = [
-    "b",
-    "c",
-    "d",
-    "f",
-    "g",
-    "h",
-    "j",
-    "k",
-    "l",
-    "m",
-    "n",
-    "p",
-    "r",
-    "s",
-    "t",
-    "v",
-    "w",
-    "z",
-    "br",
-    "ch",
-    "cl",
-    "cr",
-    "dr",
-    "fr",
-    "gr",
-    "pl",
-    "pr",
-    "sh",
-    "sp",
-    "st",
-    "th",
-    "tr",
-    "m",
-    "n",
-    "r",
-    "s",
-    "t",
-    "l",
-    "c",
-] + [""] * 3
+ONSETS = [*"bcdfghjklmnprstvwzmnrstlc", *re.findall("..", "brchclcrdrfrgrplprshspstthtr"), "", "", ""]
 VOWELS = ["a", "e", "i", "o", "u", "a", "e", "i", "o", "a", "e", "a", "e", "ai", "ea", "ee", "ie", "oo", "ou", "y"]
 CODAS = ["n", "r", "s", "l", "t", "m", "d", "ng", "ck", "nd", "rt", "st", "ll", "x"] + [""] * 16
+FILLERS = ["of", "the", "and", "for", "in", "of", "the", "de", "on", "with"]
+COLOURS = ["black", "white", "red", "blue", "silver", "green", "grey", "pink", "yellow", "brown", "gold", "purple"]
+ROMAN = ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X"]
 ENDINGS = ["s", "er", "ing", "ion", "al", "ed", "es", "son", "ton", "ic", "ment", "ly"]
 
 
@@ -73,6 +37,16 @@ class Words:
                 )
                 self.known[rank] = "".join(parts).ljust(2, "n")
         return self.known[rank]
+
+
+def rhyme(word: str, rng: random.Random) -> str:
+    """Another word that ends, or begins, as this one does."""
+    syllable = rng.choice(ONSETS) + rng.choice(VOWELS)
+    return syllable + word[2:] if rng.random() < 0.6 else word[:-2] + syllable
+
+
+def numeral(number: int, style: float) -> str:
+    return ROMAN[number - 1] if style < 0.5 and 0 < number <= len(ROMAN) else str(number)
 
 
 def mistype(text: str, rng: random.Random) -> str:

@@ -1,20 +1,26 @@
 """Sites, firms and institutions."""
 
 from made_up_tables.domain import Domain, Manner
-from made_up_tables.language import Words, log_uniform, pattern
+from made_up_tables.language import Words, log_uniform, numeral, pattern, rhyme
+
+TRADES = ["Group", "Holdings", "Services", "Consulting", "Systems", "Press", "Partners", "Association", "Foundation"]
+LEGAL_FORMS = [["Inc", "Inc.", "Incorporated"], ["Ltd", "Limited"], ["LLC", "L.L.C."], ["Co", "Company"], ["GmbH"]]
 
 
 class Sites(Domain):
     """Shops and schools: branches of one chain, neighbours in one building, and sites that one office answers for."""
 
-    core = ("name", "address", "number", "street")
+    core = ("name", "address", "street_number", "street")
 
     def prepare(self) -> None:
         rng = self.rng
         self.chains, self.chained = Words(rng, max(5, self.entities // 15), 1.0), rng.choice([0, 0.1, 0.5, 0.7])
         self.legal = rng.choice([[""], ["", "ltd", "inc", "limited", "gmbh", "llc"]])
         self.central, self.lines = rng.choice([0, 0.2, 0.6]), rng.choice([0, 0.1, 0.25])
-        self.stable = {"address": 0.1, "number": 0.1, "street": 0.1} if self.maybe(0.8) else {}
+        self.stable = dict.fromkeys(self.core, 0.1) if self.maybe(0.8) else {}
+        self.branches, self.neighbours = rng.choice([0.3, 0.85]), rng.choice([0.3, 0.7])
+        if self.maybe(0.3):  # places on a map
+            self.core = ("name", "lat", "lon")
 
     def family(self) -> list[dict]:
         rng, sites = self.rng, []
@@ -30,15 +36,23 @@ class Sites(Domain):
             if chain and self.maybe(self.central):
                 office = self.fixed(("office", chain), site.copy)
                 site |= {name: office[name] for name in ("phone", "boss", "type", "town")}
-            if sites and self.maybe(0.85):
+            if sites and self.maybe(self.branches):
                 site |= {
                     name: sites[0][name]
                     for name in ("name", "type", "boss", "phone", "town", "zip")[: rng.randint(1, 6)]
                 }
-                site["name"] += f" {self.common()}" * self.maybe(0.4)
+                site["name"] += f" {rng.choice([self.words(), len(sites) + 1, 'north'])}" * self.maybe(0.3)
+                if site["town"] == sites[0]["town"]:
+                    site |= {axis: sites[0][axis] + rng.gauss(0, self.sprawl) for axis in ("lat", "lon")}
             elif sites:
-                site |= {name: sites[0][name] for name in ("street", "town", "zip", "region", "lat", "lon")}
-                site |= {"number": sites[0]["number"]} if self.maybe(0.3) else {}
+                site |= {name: sites[0][name] for name in ("street", "town", "zip", "region")}
+                site |= {axis: sites[0][axis] + rng.gauss(0, 0.0004) for axis in ("lat", "lon")}
+                if self.maybe(self.neighbours):  # in one building
+                    site["number"], host = sites[0]["number"], sites[0]["name"]
+                    site["name"] = rng.choice(
+                        [site["name"]] * 4
+                        + [f"{site['name']} ({rng.choice(['at', 'inside'])} {host})", f"{host} {site['name']}"]
+                    )
             sites.append(site)
         return sites
 
@@ -46,14 +60,14 @@ class Sites(Domain):
         name = [site["chain"] * (manner("chain") < 0.6), site["name"], site["type"] * (manner("type") < 0.7)]
         name += [site["town"] * (manner("town") < 0.1), self.rng.choice(self.legal)]
         row = {"name": " ".join(name), "type": site["type"] if manner("kind") < 0.6 else self.types()}
-        row |= self.located(site, manner) | {"site": f"www.{(site['chain'] or site['name']).replace(' ', '')}.com"}
+        row |= self.located(site, manner) | {"website": f"www.{(site['chain'] or site['name']).replace(' ', '')}.com"}
         if self.maybe(self.lines):
             row["phone"] = (site["phone"][: -self.rng.choice([1, 2, 8, 8])] + pattern("999-9999", self.rng))[:12]
         row |= {"boss": site["boss"] if self.maybe(1 - self.lines) else self.person(), "chain": site["chain"]}
         return row | self.point(site, manner)
 
 
-class Firms(Domain):
+class Filings(Domain):
     """Filings: a firm's name, and the place, people and subjects of whichever of its divisions filed."""
 
     core = ("name",)
@@ -75,7 +89,7 @@ class Firms(Domain):
         rng = self.rng
         return {
             "place": firm["home"] if self.maybe(0.6) else self.fixed(("hub", rng.randrange(30)), self.place),
-            "people": [self.person() for _ in range(rng.randint(3, 25))],
+            "authors": [self.person() for _ in range(rng.randint(3, 25))],
             "subjects": self.subjects(rng.randint(2, 20)).split(),
         }
 
@@ -85,11 +99,90 @@ class Firms(Domain):
         name = [firm["epithet"] * (manner("epithet") < 0.3), firm["stem"], firm["trade"] * self.maybe(0.9)]
         name += [rng.choice(self.forms), firm["home"]["town"] * self.maybe(0.08)]
         row = {"name": " ".join(name), "town": division["place"]["town"]}
-        for key in ("people", "subjects"):
+        for key in ("authors", "subjects"):
             row[key] = "; ".join(dict.fromkeys(rng.choices(division[key], k=int(log_uniform(rng, 1, 20)))))
         return row | (
             {"lat": "0.0", "lon": "0.0"} if self.maybe(self.unplaced) else self.point(division["place"], manner)
         )
+
+
+class Firms(Domain):
+    """Registers and vendor lists: subsidiaries, numbered funds, and bodies whose names follow one pattern."""
+
+    core = ("name",)
+
+    def prepare(self) -> None:
+        rng = self.rng
+        self.stable, self.slips = {"name": 0, "reg": 0.2}, rng.choice([0.3, 1, 1])
+        self.formal, self.loose = rng.choice([0, 0.5, 0.9]), rng.choice([0.02, 0.1, 0.3])
+        self.moves, self.cut = rng.choice([0, 0.05, 0.3]), rng.choice([0, 0, 0.2])
+        self.types.known |= {rank: trade for rank, trade in enumerate(TRADES) if self.maybe(0.7)}
+        self.patterns, self.patterned = Words(rng, rng.randint(2, 30), 1.2, 1.0), rng.choice([0, 0.1, 0.5, 0.9])
+        self.kinship = rng.sample(["subsidiary", "numbered", "rhyming", "regional", "neighbour"], rng.randint(1, 4))
+        self.bare = self.maybe(0.5)
+
+    def own_name(self) -> list[str]:
+        rng = self.rng
+        if self.maybe(self.patterned):
+            form = self.fixed(("pattern", self.patterns()), lambda: self.types(rng.randint(1, 3)))
+            own = rng.choice([self.surnames, self.words])()
+            return f"{form} of {own}".split() if len(form) % 2 else f"{own} {form}".split()
+        stem = rng.choice(
+            [self.surnames(), self.surnames(), self.surnames(2), self.words(2), self.person(), self.phrase(2, 4)]
+        )
+        return f"{stem} {self.types(rng.choice([0, 1, 1, 2]))}".split()
+
+    def family(self) -> list[dict]:
+        rng, firms, kinship = self.rng, [], self.rng.choice(self.kinship)
+        words, home, style, legal = self.own_name(), self.place(), rng.random(), rng.choice(LEGAL_FORMS)
+        members = self.members()
+        for nth in members:
+            name = words
+            if kinship == "numbered" and len(members) > 1:
+                name = words + [numeral(nth + 1, style)] * (nth > 0 or self.maybe(0.7))
+            elif nth and kinship == "subsidiary":
+                name, legal = (
+                    [*words[: rng.randint(1, len(words))], *self.types(rng.randint(1, 2)).split()],
+                    rng.choice(LEGAL_FORMS),
+                )
+            elif nth and kinship == "rhyming":
+                name = [rhyme(words[0], rng), *words[1:]]
+            elif nth and kinship == "regional":
+                name = [*words, rng.choice([self.towns(), f"({self.towns()})", f"of {self.towns()}", "north", "south"])]
+            elif nth:
+                name = self.own_name()
+            place = home if kinship in ("numbered", "subsidiary", "neighbour") and self.maybe(0.85) else self.place()
+            firm = {
+                "words": name,
+                "legal": legal if self.maybe(self.formal) else [""],
+                "reg": pattern("999999999", rng),
+            }
+            firms.append(place | firm | {"moved": self.place(), "boss": self.person(), "trade": self.types()})
+        return firms
+
+    def write(self, firm: dict, manner: Manner) -> dict:
+        rng, words = self.rng, firm["words"]
+        if self.maybe(self.loose):
+            lettered = [word for word in words if len(word) > 3]
+            words = rng.choice(
+                [
+                    ["The", *words],
+                    [words[0], "and", *words[1:]],
+                    [*words, self.types.word(rng.randrange(6))],
+                    [*words, f"({rng.choice([firm['town'], ''.join(word[0] for word in words)])})"],
+                    [word[:4] if at and len(word) > 6 else word for at, word in enumerate(words)],
+                    ["".join(word[0] for word in lettered)] if len(lettered) == len(words) > 2 else words,
+                    words[:-1] if len(words) > 2 and words[-1] in TRADES else words,
+                    [word for word in [*words[1:], words[0]] if word != "of"],
+                ]
+            )
+        legal = rng.choice(firm["legal"]) * (manner("legal") < 0.75)
+        name = " ".join([*words, rng.choice(rng.choice(LEGAL_FORMS)) if self.maybe(self.loose / 8) else legal])
+        row = {"name": name[: -rng.randint(1, 4)] if len(name) > 20 and self.maybe(self.cut) else name}
+        if self.bare:
+            return row
+        row |= self.located(firm["moved"] if self.maybe(self.moves) else firm, manner)
+        return row | {"reg": firm["reg"], "boss": firm["boss"], "industry": firm["trade"]}
 
 
 class Bodies(Domain):

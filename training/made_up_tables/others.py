@@ -1,7 +1,7 @@
 """Places, and tables of no particular kind."""
 
 from made_up_tables.domain import Domain, Manner
-from made_up_tables.language import log_uniform, pattern
+from made_up_tables.language import Words, log_uniform, pattern
 
 
 class Places(Domain):
@@ -87,3 +87,53 @@ class Numbered(Domain):
     def write(self, thing: dict, manner: Manner) -> dict:
         area = self.fixed(("area", thing["region"]), lambda: f"{self.common.word(0)} {self.rng.randrange(9)}")
         return {"name": thing["name"], "area": area, "town": thing["town"], "zip": thing["zip"]}
+
+
+class Seasons(Domain):
+    """Titles of an encyclopedia: a year, a team and a sport in every combination. A source renames teams."""
+
+    core = ("title",)
+    stable = {"title": 0}
+    slips = 0.1
+
+    def prepare(self) -> None:
+        rng = self.rng
+        self.kin, self.renamed = rng.uniform(0.5, 0.95), rng.choice([0.1, 0.5, 0.9])
+        self.sports = Words(rng, rng.randint(2, 8), 1.0, 1.0)
+
+    def family(self) -> list[dict]:
+        rng = self.rng
+        place = self.fixed(("last place",), self.surnames) if self.maybe(0.1) else self.surnames()
+        team = [place, *[rng.choice(["north", "state", self.types()])] * self.maybe(0.4), self.words()]
+        other = rng.choice([team[:-1], [*team[:-1], self.words()], [*team, self.types()], [place[:3], *team[1:]]])
+        start, sports = rng.randint(1950, 2010), [self.sports() for _ in range(rng.choice([1, 1, 2]))]
+        return [
+            {"year": start + rng.randrange(14), "teams": (team, other), "sport": rng.choice(sports)}
+            | {"side": rng.choice(["", "", "", "women's"])}
+            for _ in self.members()
+        ]
+
+    def write(self, season: dict, manner: Manner) -> dict:
+        team = season["teams"][manner("team") < 0.5 and self.maybe(self.renamed)]
+        ending = self.common.word(9 + (manner("ending") < 0.2))
+        return {"title": " ".join([str(season["year"]), *team, season["side"], season["sport"], ending])}
+
+
+class Premises(Domain):
+    """Addresses alone: the flats of one house, and the houses of one street."""
+
+    core = ("address", "street_number", "street")
+    stable = dict.fromkeys(core, 0)
+
+    def family(self) -> list[dict]:
+        rng, home = self.rng, self.place()
+        flats = rng.choice([None, "ABCDEFGH", ["1", "2", "3", "11", "12", "14A", "14B", "21"]])
+        changes = [
+            {"flat": rng.choice(flats)} if flats else {"number": str(rng.randint(1, 40))} for _ in self.members()
+        ]
+        return [home | change for change in changes]
+
+    def write(self, home: dict, manner: Manner) -> dict:
+        street = home["street"].rsplit(" ", 1)[0] if manner("bare street") < 0.1 else home["street"]
+        flat = f"Flat {home['flat']}, " * bool(home["flat"])
+        return {"address": f"{flat}{home['number']} {street}", "town": home["town"], "zip": home["zip"]}

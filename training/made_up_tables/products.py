@@ -3,7 +3,7 @@
 import random
 
 from made_up_tables.domain import Domain, Manner
-from made_up_tables.language import Words, log_uniform, pattern
+from made_up_tables.language import COLOURS, Words, log_uniform, pattern
 
 
 class Products(Domain):
@@ -19,6 +19,7 @@ class Products(Domain):
         rng = self.rng
         self.kin = rng.uniform(0.15, 0.65)
         self.brands, self.colours = Words(rng, rng.randint(10, 400), 1.1), Words(rng, 14, 1.2, 1.0)
+        self.colours.known = dict(enumerate(COLOURS)) if self.maybe(0.8) else {}
         self.coded, self.jargon = rng.choice([0, 0.5, 0.9, 1, 1, 1]), Words(rng, rng.randint(300, 3000), 1.0, 5)
         self.loose, self.copied = rng.uniform(0.02, 0.4), rng.choice([0.1, 0.4, 0.9])
         self.stable = {"model": 0.1, "brand": 0.1, "name": 0}
@@ -57,7 +58,9 @@ class Products(Domain):
                     product["code"] = prefix + number + rng.choice(["", "/"]) + product["colour"][: rng.choice([1, 2])]
             else:
                 product["price"] *= log_uniform(rng, 0.5, 2)
-                product["size"] = str(rng.randint(1, 64)) if change < 0.7 else base["size"]
+                product["size"] = (
+                    f"{rng.randint(1, 64)}{'gb' * ('gb' in base['size'])}" if change < 0.7 else base["size"]
+                )
                 product["traits"] = [*base["traits"][1:], self.jargon()] if 0.65 < change < 0.9 else base["traits"]
             products.append(product | {"sku": pattern("9999A999", rng)})
         return products
@@ -85,4 +88,51 @@ class Products(Domain):
         ]
         price = product["price"] * (1 if manner("list price") < 0.4 else self.rng.gauss(1, 0.12))
         row = {"name": name, "description": " ".join([name * (length > 0.5), *talk]), "brand": product["brand"]}
-        return row | {"price": f"{abs(price):.2f}", "model": code, "kind": kind}
+        return row | {"price": f"{abs(price):.2f}", "model": code, "category": kind}
+
+
+class Goods(Domain):
+    """Groceries and clothes: a few common words, in every size, colour and flavour, from several brands."""
+
+    core = ("name",)
+    slips = 0.4
+
+    def prepare(self) -> None:
+        rng = self.rng
+        self.kin, self.stable = rng.uniform(0.2, 0.85), {"name": 0, "brand": 0.05, "size": 0, "colour": 0}
+        self.brands = Words(rng, int(log_uniform(rng, 3, 300)), 0.6)
+        self.goods, self.flavours = Words(rng, int(log_uniform(rng, 10, 500)), 0.5), Words(rng, rng.randint(5, 40), 0.5)
+        self.clothes, self.apart, self.drift = self.maybe(0.35), self.maybe(0.2), rng.choice([0, 0.03, 0.15])
+        if self.apart:  # the size and the colour have columns of their own
+            self.core = ("name", "size", "colour")
+
+    def variant(self) -> dict:
+        rng = self.rng
+        if self.clothes:
+            sizes = self.fixed(("sizes",), lambda: rng.choice([["XS", "S", "M", "L", "XL"], ["36", "38", "40", "42"]]))
+            return {"size": rng.choice(sizes), "colour": rng.choice(COLOURS)}
+        return {"size": str(rng.choice([100, 250, 330, 500, 750, 1000, 1500, 2000])), "colour": self.flavours()}
+
+    def family(self) -> list[dict]:
+        rng = self.rng
+        kind = self.fixed(("goods", self.goods()), lambda: self.goods(rng.randint(1, 3)))
+        base = {"brand": self.brands(), "kind": kind, "price": log_uniform(rng, 1, 60), **self.variant()}
+        base["unit"] = "" if self.clothes else rng.choice(["g", "ml"])
+        base["colour"] *= self.clothes or self.maybe(0.5)
+        goods = []
+        for nth in self.members():
+            change = rng.choice(["size", "size", "colour", "brand"])
+            other = rng.choice(goods) if goods else base
+            other = other | {change: (self.variant() | {"brand": self.brands()})[change]} if nth else other
+            price = other["price"] * (1 if self.clothes else log_uniform(rng, 0.5, 2))
+            goods.append(other | {"price": price, "ean": pattern("9999999999999", rng)})
+        return goods
+
+    def write(self, good: dict, manner: Manner) -> dict:
+        size = f"{good['size']} {good['unit']}"
+        details = ["", ""] if self.apart else [good["colour"], size]
+        words = [good["kind"], *details, self.flavours.word(50 + self.rng.randrange(3)) * (manner("extra") < 0.1)]
+        words = [*words, good["brand"]] if manner("order") < 0.2 else [good["brand"], *words]
+        row = {"name": " ".join(words), "brand": good["brand"], "ean": good["ean"]}
+        row["price"] = f"{good['price'] * self.rng.lognormvariate(0, self.drift):.2f}"
+        return row | ({"size": size, "colour": good["colour"]} if self.apart else {})

@@ -3,36 +3,32 @@
 import random
 import re
 from dataclasses import dataclass
+from functools import partial
 
 import polars as pl
 
 from made_up_tables.domain import Domain
-from made_up_tables.language import log_uniform, mistype, pattern
-from made_up_tables.organisations import Bodies, Firms, Sites
-from made_up_tables.others import Anything, Places
-from made_up_tables.people import People
-from made_up_tables.products import Products
+from made_up_tables.language import Words, log_uniform, mistype, pattern
+from made_up_tables.organisations import Bodies, Filings, Firms, Sites
+from made_up_tables.others import Anything, Numbered, Places, Premises, Seasons
+from made_up_tables.people import Contacts, People, Register
+from made_up_tables.products import Goods, Products
 from made_up_tables.works import Papers, Works
 
-DOMAINS = (
-    People,
-    People,
-    People,
-    Sites,
-    Sites,
-    Firms,
-    Firms,
-    Products,
-    Products,
-    Papers,
-    Papers,
-    Works,
-    Places,
-    Bodies,
-    Anything,
-)
+#: How often each domain comes.
+DOMAINS = {
+    People: 7, Register: 2.5, Contacts: 2.5, Sites: 4, Firms: 5, Filings: 1.5, Bodies: 1.5, Products: 3.5, Goods: 2.5,
+    Papers: 3.5, Works: 2.5, Places: 1, Anything: 1.5, Numbered: 0.7, Seasons: 1, Premises: 1,
+}  # fmt: skip
 #: How often each shape of table comes. `pairs` and `linked` are sources without duplicates, untold and told.
-SHAPES = {"unique": 3, "rare": 4, "some": 4, "many": 3, "skewed": 3, "few": 0.5, "pairs": 3, "linked": 5}
+#: In `pooled` sources a few duplicates lie within a source, and in `listed` ones only the first is said to have none.
+SHAPES = {
+    "unique": 2, "rare": 4, "some": 6, "many": 3, "skewed": 2.5, "few": 0.7, "pairs": 3, "linked": 3.5, "pooled": 1.5,
+    "listed": 1,
+}  # fmt: skip
+SOURCED = ("pairs", "linked", "pooled", "listed")
+#: Headers of columns that describe a row. Half of them are known for that.
+DETAILS = ["status", "order", "channel", "amount", "created", "note", "item", "desk", "grade", "slot", "mode", "when"]
 
 
 @dataclass(frozen=True)
@@ -41,10 +37,6 @@ class MadeUp:
     rows: pl.DataFrame
     domain: str
     shape: str
-
-    @property
-    def one_to_one(self) -> bool:
-        return self.shape == "linked"
 
 
 def made_up(
@@ -55,12 +47,12 @@ def made_up(
     size = size or int(log_uniform(rng, 100, 4000))
     shape = shape or rng.choices(list(SHAPES), list(SHAPES.values()))[0]
     plan = _sources_of_entities(rng, shape, size)
-    world = (domain or rng.choice(DOMAINS))(rng, len(plan))
+    world = (domain or rng.choices(list(DOMAINS), list(DOMAINS.values()))[0])(rng, len(plan))
     names = list(world.write(world.family()[0], lambda _: 0.5))
     share = rng.choice([0.3, 0.5, 0.7, 0.9])
     columns = [name for name in names if name in world.core or rng.random() < share]
     scribe = Scribe(
-        rng, world, columns, steady=rng.choice([0.7, 0.95, 1.0] if shape in ("linked", "pairs") else [0, 0.5, 0.9, 1.0])
+        rng, world, columns, steady=rng.choice([0.7, 0.95, 1.0] if shape in SOURCED else [0, 0.5, 0.9, 1.0])
     )
     rows = []
     for entity, (thing, sources) in enumerate(zip(_things(world, columns), plan, strict=False)):
@@ -70,26 +62,42 @@ def made_up(
         ]
     rng.shuffle(rows)
     frame = pl.DataFrame(rows, schema=dict.fromkeys([*columns, "source"], pl.String) | {"entity": pl.Int64})
-    if rng.random() < 0.08:
+    if rng.random() < 0.05:
         frame = frame.select("source", "entity", record=pl.concat_str(columns, separator=" ", ignore_nulls=True))
-    elif rng.random() < 0.15:  # columns that describe the row and not the entity
-        for shape_of_value in rng.sample(["A99A999", "2021-09-19", "99.99", "A"], rng.randint(1, 3)):
-            frame = frame.with_columns(pl.Series(shape_of_value, [pattern(shape_of_value, rng) for _ in rows]))
-    elif rng.random() < 0.1:
-        frame = frame.with_columns(origin=pl.col("source").replace({"0": "web"}) + "shop")
+    elif rng.random() < 0.2:
+        frame = frame.with_columns(_details(rng, world, len(rows)))
+    if rng.random() < 0.22:  # headers that say nothing
+        frame = frame.rename(
+            {name: f"x{at}" for at, name in enumerate(frame.columns) if name not in ("source", "entity")}
+        )
     return MadeUp(frame, type(world).__name__, shape)
+
+
+def _details(rng: random.Random, world: Domain, size: int) -> list[pl.Series]:
+    """Columns that describe the row and not the entity. Some are those of a batch, and follow from each other."""
+    batches = [rng.randrange(max(2, size // rng.choice([3, 10, 50]))) for _ in range(size)]
+    batched, columns = rng.choice([0, 0, 0.8]), []
+    for header in rng.sample(DETAILS, rng.choice([1, 2, 3, 6, 12])):
+        few = Words(rng, int(log_uniform(rng, 2, 200)), 0.5)
+        shape = rng.choice(["A99A999", "2021-09-19", "99.99"])
+        make = few if rng.random() < 0.6 else partial(pattern, shape, rng)
+        in_batch = rng.random() < batched
+        columns.append(pl.Series(header, [world.fixed((header, one), make) if in_batch else make() for one in batches]))
+    return columns
 
 
 def _sources_of_entities(rng: random.Random, shape: str, size: int) -> list[list[int]]:
     """For each entity, the source of each of its references."""
-    sources = rng.choice([2, 2, 2, 3, 5]) if shape in ("linked", "pairs") else rng.choice([1, 2, 4, 8])
-    overlap = rng.choice([0, 0.05, 0.2, 0.5, 0.7, 0.9, 1, 1] if shape == "linked" else [0.3, 0.7, 1])
+    sources = rng.choice([2, 2, 2, 3, 5]) if shape in SOURCED else rng.choice([1, 1, 1, 1, 2, 4])
+    overlap = rng.choice([0, 0.03, 0.1, 0.2, 0.5, 0.7, 0.9, 1, 1] if shape == "linked" else [0.05, 0.3, 0.7, 1])
     rate, more, mean = log_uniform(rng, 0.005, 0.12), rng.uniform(0.2, 0.7), log_uniform(rng, 3, 30)
     tail, lopsided, whole, plan = rng.uniform(0.6, 1.6), rng.random() < 0.3, size, []
     while size > 0:
-        if shape in ("linked", "pairs"):
+        if shape in SOURCED:
             held = [source for source in range(sources) if sources == 2 or rng.random() < 0.75]
             held = held if held and rng.random() < overlap else [0 if lopsided else rng.randrange(sources)]
+            if shape in ("pooled", "listed") and rng.random() < 2 * rate and (shape == "pooled" or held[-1]):
+                held = [*held, held[-1]]
         else:
             count = 1 + (shape == "rare" and rng.random() < rate)
             while count < 12 and rng.random() < (more if shape == "some" else 0.1 * (count > 1)):
@@ -112,8 +120,8 @@ def _things(world: Domain, columns: list[str]):
     seen = set()
     while True:
         for thing in world.family():
-            row = world.write(thing, lambda _: 0.5)
-            if (key := tuple(row[name] for name in columns)) not in seen:
+            row = world.plainly(thing)
+            if (key := tuple(row[name] for name in columns if name not in ("price", "lat", "lon"))) not in seen:
                 seen.add(key)
                 yield thing
 
@@ -123,9 +131,9 @@ class Scribe:
 
     def __init__(self, rng: random.Random, world: Domain, columns: list[str], steady: float) -> None:
         self.rng, self.world, self.columns, self.steady = rng, world, columns, steady
-        level = log_uniform(rng, 0.015, 0.3)
+        level = log_uniform(rng, 0.012, 0.3)
         typos, wrong, wording = (
-            level * rng.choice(odds) for odds in ([0.1, 0.5, 1, 1.3], [0, 0.1, 0.3, 0.5], [0.1, 0.5, 1])
+            level * rng.choice(odds) for odds in ([0.1, 0.5, 1, 1.3], [0, 0, 0, 0.03, 0.2, 0.5], [0.05, 0.3, 1])
         )
         blanks = rng.choice([0, 0.05, 0.2, 0.5])
         self.rates = {}
@@ -141,7 +149,7 @@ class Scribe:
         self.absent = {
             (at, name) for at in range(8) for name in columns if name not in world.core and rng.random() < patchy
         }
-        self.shifts, self.copying = rng.choice([0, 0, 0, 0.02, 0.1, 0.4]), rng.choice([0, 0.2, 0.6])
+        self.shifts, self.copying = rng.choice([0, 0, 0, 0, 0, 0.02, 0.05, 0.4]), rng.choice([0, 0.2, 0.6])
         #: Exact copies have often been removed already.
         self.no_copies = rng.random() < 0.2
         self.manners: dict = {}
@@ -184,6 +192,7 @@ class Scribe:
         words = value.split()
         if len(words) > 1 and rng.random() < wording:
             at, fault = rng.randrange(len(words)), rng.randrange(6)
+            fault = 2 if name in ("name", "title") and (len(words[at]) < 4 or words[at].isdigit()) else fault
             words[at : at + 2] = [
                 words[at + 1 : at + 2], [words[at][: rng.randint(1, 4)], *words[at + 1 : at + 2]],
                 words[at : at + 2][::-1], ["".join(words[at : at + 2])],
@@ -197,8 +206,10 @@ class Scribe:
         ):
             typed = mistype(value, rng)
             # A number inside a name or a title is seldom mistyped: another one means another thing.
-            kept = name not in ("name", "title", "model") or re.sub(r"\D", "", typed) == re.sub(r"\D", "", value)
-            value = typed if kept or rng.random() < 0.1 else value
+            kept = name not in ("name", "title", "model", "size", "address") or re.sub(r"\D", "", typed) == re.sub(
+                r"\D", "", value
+            )
+            value = typed if kept or rng.random() < (0.3 if name == "address" else 0.04) else value
         return value or None
 
     def shifted(self, row: dict) -> dict:

@@ -1,7 +1,7 @@
 """Citations, songs and other things with titles."""
 
 from made_up_tables.domain import Domain, Manner
-from made_up_tables.language import Words, log_uniform
+from made_up_tables.language import Words, log_uniform, numeral, pattern
 
 
 class Papers(Domain):
@@ -17,13 +17,16 @@ class Papers(Domain):
         self.venues, self.again = Words(rng, int(log_uniform(rng, 4, 300)), 0.8), rng.choice([0.03, 0.1, 0.3, 0.6])
         self.core = self.core[: rng.choice([2, 3])]
         self.loose, self.span = rng.choice([0, 0, 0.05, 0.2]), rng.choice([8, 15, 40])
-        self.columns, self.slips = rng.choice([0, 0.005, 0.02]), rng.choice([0.1, 0.3, 1])
+        self.columns, self.slips = rng.choice([0, 0.02, 0.1]), rng.choice([0.1, 0.3, 1])
+        self.issues, self.abstracts = rng.choice([0, 0, 0.3, 0.8]), self.maybe(0.15)
 
     def family(self) -> list[dict]:
         rng, papers = self.rng, []
         team, title = self.people(rng.choice([1, 2, 2, 3, 3, 4, 6])).split(), self.phrase(3, 10).split()
         if self.maybe(self.columns):
             return self.regular_column()
+        if self.maybe(self.issues):
+            return self.one_issue()
         year = 1980 + rng.randrange(self.span)
         for _ in self.members():
             paper = {
@@ -51,6 +54,18 @@ class Papers(Domain):
                     "town": self.towns(),
                 }
             )
+        return papers
+
+    def one_issue(self) -> list[dict]:
+        """Papers of one issue, or chapters of one book, which may all have the book's identifier."""
+        rng, papers, page = self.rng, [], 1
+        base = {"venue": self.venues(), "year": 1980 + rng.randrange(self.span), "volume": str(rng.randint(1, 60))}
+        base |= {"town": self.towns()} | ({"doi": pattern("99999", rng)} if self.maybe(0.3) else {})
+        subject = self.phrase(1, 4).split()
+        for _ in range(rng.randint(2, 6)):
+            title = self.phrase(2, 6).split() + subject * self.maybe(0.4)
+            pages, page = f"{page}-{page + 19}", page + 20
+            papers.append(base | {"authors": self.people(rng.randint(1, 4)).split(), "title": title, "pages": pages})
         return papers
 
     def regular_column(self) -> list[dict]:
@@ -91,9 +106,14 @@ class Papers(Domain):
         row = {"title": title, "authors": ", ".join(names[: 2 if self.maybe(self.loose / 2) else 9]), "venue": venue}
         row["year"] = str(paper["year"] + rng.choice([-1, 1]) * self.maybe(self.loose / 3))
         row["pages"] = "pp. " * (manner("pp") < 0.5) + paper["pages"]
+        doi = paper.get("doi") or self.fixed(("doi", id(paper)), lambda: (paper, pattern("99999", rng)))[1]
+        row["doi"] = f"10.1000/{paper['venue']}.{paper['year']}.{doi}"
+        row["issn"] = self.fixed(("issn", paper["venue"]), lambda: pattern("9999-9999", rng))
+        if self.abstracts:
+            row["abstract"] = self.fixed(("abstract", id(paper)), lambda: self.phrase(40, 70))
         return row | {
             "volume": paper["volume"],
-            "town": paper["town"],
+            "city": paper["town"],
             "publisher": self.fixed(("press", paper["venue"]), self.regions),
         }
 
@@ -101,11 +121,12 @@ class Papers(Domain):
 class Works(Domain):
     """Songs of an album, films of a series, beers of a brewery."""
 
-    core = ("title", "maker")
-    stable = {"title": 0, "maker": 0.2}
+    core = ("title",)
+    stable = {"title": 0, "artist": 0.2}
 
     def prepare(self) -> None:
-        self.kin = self.rng.uniform(0.1, 0.85)
+        self.kin, self.sequels = self.rng.uniform(0.1, 0.85), self.rng.choice([0.03, 0.1, 0.5])
+        self.films, self.tracks = self.maybe(0.4), self.maybe(0.2)
         self.makers = Words(self.rng, int(self.entities * log_uniform(self.rng, 0.1, 4)) + 5, 0.7)
 
     def family(self) -> list[dict]:
@@ -118,11 +139,17 @@ class Works(Domain):
         works = []
         for number in self.members():
             title = (
-                f"{works[0]['title']} {rng.choice([str(number + 1), self.words()])}"
-                if works and self.maybe(0.06)
+                f"{works[0]['title']} {rng.choice([numeral(number + 1, rng.random()), self.words()])}"
+                if works and self.maybe(self.sequels)
                 else self.phrase(1, 5)
             )
             works.append(base | {"title": title, "number": rng.randint(1, 14), "length": rng.gauss(240, 60)})
+            if self.films:
+                works[-1] |= {"year": base["year"] + rng.randint(0, 20), "album": self.phrase(1, 4)}
+            works[-1] |= {
+                "cast": [self.person() for _ in range(4)],
+                "songs": [self.phrase(1, 4) for _ in range(12 * self.tracks)],
+            }
         return works
 
     def write(self, work: dict, manner: Manner) -> dict:
@@ -138,4 +165,11 @@ class Works(Domain):
         row["length"] = (
             f"{seconds // 60}:{seconds % 60:02}" if unit < 0.6 else str(seconds * (1000 if unit > 0.85 else 1))
         )
+        row["artist"] = row.pop("maker")
+        if self.films:
+            row = {name: row[name] for name in ("title", "year", "genre")} | {"director": row["artist"]}
+            row["title"] += f" ({work['year']})" * (manner("dated") < 0.2)
+            row["starring"] = "; ".join(self.rng.sample(work["cast"], 1 + int(3 * manner("cast"))))
+        if self.tracks:
+            row["tracks"] = " ".join(song for song in work["songs"] if self.maybe(0.93))
         return row | {"year": row["year"][2 if manner("year") < 0.15 else 0 :]}

@@ -1,0 +1,59 @@
+"""Identifiers, phone numbers, and email and web addresses: values that are compared whole, as one word."""
+
+import polars as pl
+
+from graphres.tables.kinds import text
+
+EMAIL = r"^\S+@\S+\.\w+([;,] ?\S+@\S+)*$"
+URL = r"^(https?://|www\.)\S+$|^[a-z][a-z\d-]+(\.[a-z\d-]+)*\.(com|org|net|edu|gov|io|de|uk|fr|example)(/\S*)?$"
+DOI = r"^(https?://(dx\.)?doi\.org/|doi:? ?)?10\.\d{4,}/"
+UUID = r"^[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$"
+PHONE = r"^\+?[\s().\-/]*(\d[\s().\-/]*){7,15}((x|ext)\W*\d+)?$"
+#: The last digits of a phone number are the same with and without a country code or a trunk prefix.
+PHONE_DIGITS = 9
+
+
+def code(values: pl.Series) -> pl.Series:
+    bare = values.str.replace(r"^(\d+)\.0$|^(?:https?://(?:dx\.)?doi\.org/|doi:? ?)", "$1")
+    return bare.str.replace_all(rf"{text.NOT_A_LETTER}|^0+", "")
+
+
+def phone(values: pl.Series) -> pl.Series:
+    return values.str.replace(r"(x|ext)\W*\d+$|\.0$", "").str.replace_all(r"\D", "").str.slice(-PHONE_DIGITS)
+
+
+def email(values: pl.Series) -> pl.Series:
+    return values.str.replace(r"^mailto:|\+[^@]*", "").str.replace_all(text.NOT_A_LETTER, "")
+
+
+def url(values: pl.Series) -> pl.Series:
+    return values.str.replace(r"^(https?://)?(www\.)?", "").str.replace_all(text.NOT_A_LETTER, "")
+
+
+def are_phones(values: pl.Series) -> bool:
+    return text.share(values, PHONE) > 0.7 and text.share(values, r"^[+(]|\d[ \-/.]\d+[ \-.]\d|^0\d+ \d{5}") > 0.2
+
+
+def are_codes(values: pl.Series) -> bool:
+    """Short, with digits, and without words."""
+    wordy = text.share(values, r"(^| )[a-z]{4,}( |$)") > 0.3
+    return text.share(values, r"\d") > 0.6 and text.share(values, r"^(\S{1,4} )?\S+( \S{1,4})?$") > 0.8 and not wordy
+
+
+def are_serials(values: pl.Series) -> bool:
+    """Whole numbers that name a thing: long ones of one width, unlike amounts. Near is not alike there."""
+    whole = values.str.extract(r"^(\d+)(\.0)?$").drop_nulls()
+    if len(whole) < 0.8 * len(values) or text.share(whole, "00$") > 0.4:
+        return False
+    widths = whole.str.len_bytes()
+    return text.mean(widths >= 7) > 0.8 or text.mean((widths == widths.mode().max()) & (widths >= 4)) > 0.85
+
+
+def is_counter(values: pl.Series) -> bool:
+    """Whether the values only count rows, as 1, 2, 3 or C0001, C0002 do, perhaps with gaps."""
+    if len(values) < 5 or not values.head(1000).is_unique().all():
+        return False
+    counts = values.str.extract(r"^[^\d\s]{0,12}(\d{1,15})$").cast(pl.Int64)
+    if counts.has_nulls() or not values.is_unique().all():
+        return False
+    return text.mean(counts.sort().diff().drop_nulls() <= 2) > 0.7

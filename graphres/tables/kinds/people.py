@@ -1,0 +1,58 @@
+"""People's names: given names and a suffix as the first part, and the surname as the second."""
+
+import polars as pl
+
+from graphres.tables.kinds import marks, text
+from graphres.tables.kinds.nicknames import given_names
+
+TITLE = r"(?:mr|mrs|ms|miss|mx|dr|prof|sir|dame|rev|hon|herr|frau|mme|mlle|sra|phd|esq)"
+SUFFIX = r"(?:jr|jnr|junior|sr|snr|senior|ii|iii|iv|2nd|3rd)"
+INVERTED = r"^[a-z'-]+, [a-z.'-]+( [a-z.'-]+)?$"
+_PARTICLE = r"(?:van|von|der|den|de|del|della|di|da|dos|du|la|le|ter|ten|bin|al|el|mac|mc|st)"
+_GENERATIONS = text.spelled_as_first(("jr jnr junior ii 2nd", "sr snr senior", "iii 3rd", "iv"), marks.QUALIFIER)
+_TO_SURNAME = f" {marks.SECOND_PART} "
+
+
+def whole_name(values: pl.Series) -> pl.Series:
+    """From "Ada M. Quill Jr.", "Quill, Ada" or "Quill AM"."""
+    names, suffixes = _without_suffix(values)
+    inverted = names.str.extract_groups(r"^([^,]*[^, ][^,]*),(.*[^, .].*)$").struct.unnest()
+    surname, given = map(text.plain_words, inverted)
+    words = text.plain_words(names).str.strip_chars()
+    initials_last = words.str.replace(r"^(.*[a-z]{2})((?: [a-z])+)$", f"$2{_TO_SURNAME}$1")
+    in_order = words.str.replace(rf"(?:^| )((?:{_PARTICLE} )*[^ ]+)$", f"{_TO_SURNAME}$1")
+    ordered = (given + _TO_SURNAME + surname).fill_null(in_order.zip_with(initials_last == words, initials_last))
+    return ordered + f" {marks.FIRST_PART} " + suffixes
+
+
+def given_name(values: pl.Series) -> pl.Series:
+    names, suffixes = _without_suffix(values)
+    return text.plain_words(names) + " " + suffixes
+
+
+def surname(values: pl.Series) -> pl.Series:
+    names, suffixes = _without_suffix(values)
+    return marks.SECOND_PART + text.plain_words(names) + marks.FIRST_PART + suffixes
+
+
+def suffix(values: pl.Series) -> pl.Series:
+    return text.replaced_words(text.plain_words(values), _GENERATIONS)
+
+
+def _without_suffix(values: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """The names without titles and suffixes, and each one's marked suffix or an empty text."""
+    names = values.str.replace_all(rf"^(?:{TITLE}\b\.? *)+|[ ,]+{TITLE}\b\.?", "")
+    pattern = rf"[ ,]+({SUFFIX})\b\.?"
+    return names.str.replace(pattern, ""), names.str.extract(pattern).replace(_GENERATIONS).fill_null("")
+
+
+def given_share(values: pl.Series) -> float:
+    """Of the values that begin with a known given name."""
+    return text.mean(values.str.extract(r"^([a-z]+)").is_in(given_names().implode()))
+
+
+def whole_share(values: pl.Series) -> float:
+    """Of the values that are two to four words, of which the first, or the first after a comma, is a given name."""
+    names = _without_suffix(values)[0]
+    shaped = names.str.contains(r"^[a-z.'-]+,?( [a-z.'-]+){1,3}$")
+    return given_share(names.str.replace(r"^.*, ", "").set(~shaped.fill_null(False), None))

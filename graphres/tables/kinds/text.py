@@ -1,0 +1,110 @@
+"""Names, titles and prose, in any script: how they are folded, and split into marked words."""
+
+import html
+import re
+from collections.abc import Callable, Mapping
+
+import polars as pl
+from anyascii import anyascii
+
+from graphres.core.missing import PLACEHOLDER
+from graphres.tables.kinds import marks, quantities
+
+#: Characters of a value that are compared. The rest of a long text adds time and little evidence.
+LONGEST = 600
+NOT_A_LETTER = r"[^\p{Han}a-z0-9]+"
+_HAN = re.compile("([\u4e00-\u9fff])")
+
+_NUMERALS = (
+    "one first", "two second ii", "three third iii", "four fourth iv", "five fifth", "six sixth vi",
+    "seven seventh vii", "eight eighth viii", "nine ninth ix", "ten tenth", "eleven eleventh xi", "twelve twelfth xii",
+    "thirteen thirteenth xiii", "fourteen fourteenth xiv", "fifteen fifteenth xv", "sixteen sixteenth xvi",
+    "seventeen seventeenth xvii", "eighteen eighteenth xviii", "nineteen nineteenth xix", "twenty twentieth xx",
+)  # fmt: skip
+#: In each of these groups, the first word stands for the others.
+_COLOURS = (
+    "black blk schwarz noir negro nero zwart preto", "white wht weiss blanc blanco bianco branco",
+    "red rot rouge rojo rosso rood", "blue blau bleu azul blauw", "green grun vert verde groen",
+    "yellow gelb jaune amarillo giallo geel", "grey gray grau gris grigio grijs", "silver silber argent plata argento",
+    "brown braun marron", "pink", "purple", "orange", "gold", "navy", "beige",
+)  # fmt: skip
+_SIZES = ("xxs", "xs", "xl", "xxl 2xl", "xxxl 3xl", "small", "medium", "large", "mini", "plus", "max", "lite")
+_QUALIFIERS = (
+    "north", "south", "east", "west", "northern", "southern", "eastern", "western", "northeast", "northwest",
+    "southeast", "southwest", "upper", "lower", "left", "right", "mens men", "womens women ladies", "boys", "girls",
+    "junior jr", "senior sr", "nord", "sud", "ost", "ouest",
+)  # fmt: skip
+_FILLERS = "the of and for a an at in on to with de la le les del du des et der die das und von fur y di da het van"
+#: Legal forms that are no ordinary word in the usual languages, and so are marked in any text.
+_LEGAL_FORMS = ("inc incorporated", "ltd limited", "corp corporation", "co company", "llc", "llp", "plc", "gmbh")
+_SHORT_FORMS = ("st saint", "mt mount", "ft fort", "bros brothers", "vol volume", "no nr number")
+
+
+def spelled_as_first(groups: tuple[str, ...], mark: str = "") -> dict[str, str]:
+    return {word: mark + group.split()[0] for group in groups for word in group.split()}
+
+
+WORD_FORMS = (
+    {word: str(number) for number, group in enumerate(_NUMERALS, 1) for word in group.split()}
+    | spelled_as_first(_SHORT_FORMS)
+    | spelled_as_first(_COLOURS, marks.COLOUR)
+    | spelled_as_first(_SIZES, marks.SIZE)
+    | spelled_as_first(_QUALIFIERS, marks.QUALIFIER)
+    | spelled_as_first(_LEGAL_FORMS, marks.LEGAL_FORM)
+    | {word: marks.FILLER + word for word in _FILLERS.split() if len(word) > 1}
+)
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    return column.list.join("; ") if column.dtype == pl.List else column.cast(pl.String)
+
+
+def folded(values: pl.Series) -> pl.Series:
+    """Lower-case ASCII, with placeholders null. Han characters stay, each as a word: too many of them sound alike."""
+    values = values.str.slice(0, LONGEST)
+    values = rewritten(values, values.str.contains(r"&#?\w+;"), html.unescape)
+    foreign = values.str.len_bytes() != values.str.len_chars()
+    values = rewritten(values.str.normalize("NFKC") if foreign.any() else values, foreign, _in_ascii)
+    values = values.str.to_lowercase().str.strip_chars()
+    return values.set(values.str.contains(PLACEHOLDER).fill_null(False), None)
+
+
+def rewritten(values: pl.Series, where: pl.Series, rewrite: Callable[[str], str]) -> pl.Series:
+    """For the few values that need Python."""
+    places = where.arg_true()
+    return values.clone().scatter(places, [rewrite(text) for text in values.gather(places)]) if len(places) else values
+
+
+def _in_ascii(text: str) -> str:
+    return " ".join(part if at % 2 else anyascii(part) for at, part in enumerate(_HAN.split(text)))
+
+
+def plain_words(values: pl.Series) -> pl.Series:
+    return values.str.replace_all("'", "", literal=True).str.replace_all(NOT_A_LETTER, " ")
+
+
+def marked_words(values: pl.Series, forms: Mapping[str, str] = WORD_FORMS) -> pl.Series:
+    """Words with their asides and quantities marked, and each of `forms` replaced."""
+    values = values.str.replace_many({marks.QUANTITY: " ", "_": " ", "[": marks.ASIDE, "]": marks.ASIDE_END})
+    values = rewritten(values, values.str.contains(quantities.IN_TEXT), quantities.in_base_units)
+    values = values.str.replace_all(r"\b([a-z])\.([a-z])\b(?:\.([a-z])\b)?(?:\.([a-z])\b)?", "$1$2$3$4")
+    values = values.str.replace_all(r"\b(\d+)(?:st|nd|rd|th)\b|'", "$1").str.replace_all(r"[()]", " $0 ")
+    values = values.str.replace_all(r"\b(\d+)[.,]0\b", "$1").str.replace_all(r"\b(\d+)[.,](\d\d?)\b", " _${1}p$2")
+    words = values.str.replace_all(r"[^\p{Han}a-z0-9()$_]+", " ").str.replace_all("_", marks.DECIMAL, literal=True)
+    return replaced_words(words, forms)
+
+
+def replaced_words(words: pl.Series, forms: Mapping[str, str]) -> pl.Series:
+    """Whole words and phrases only. Spaces are doubled, so that two neighbours can both be replaced."""
+    spaced = {f" {old.replace(' ', '  ')} ": f" {new} " for old, new in forms.items()}
+    doubled = " " + words.str.replace_all(" +", "  ") + " "
+    return doubled.str.replace_many(spaced, leftmost=True).str.replace_all("  +", " ")
+
+
+def share(values: pl.Series, pattern: str) -> float:
+    """Of the values that hold the pattern."""
+    return mean(values.str.contains(pattern))
+
+
+def mean(values: pl.Series) -> float:
+    return float(values.sum()) / max(len(values), 1)

@@ -1,0 +1,67 @@
+"""The simple base systems for tables. Each weighs the same comparisons in its own way, and fails in other places."""
+
+import numpy as np
+
+from graphres.core.arrays import Bools, Floats, Ints
+from graphres.core.odds import logit, sigmoid
+from graphres.tables.candidates import COSINE, IDENTITY, NAME_SPELLING, Candidates
+from graphres.tables.features import CONTRAST, DIFFERENT, LEVELS, MISSING
+from graphres.tables.headers import IDENTIFIES
+from graphres.tables.layout import Layout
+from graphres.tables.pair_classifier import BELIEF, USUAL, LevelCounts, level_shares
+from graphres.tables.survey import level_counts
+
+#: A difference decides unless more than this share of the table's likely matches have it.
+USUAL_NOISE = 0.015
+#: Fellegi-Sunter's EM takes this many steps, on at most this many candidates.
+EM_STEPS, EM_SAMPLE = 8, 20_000
+
+
+def tfidf(candidates: Candidates) -> Floats:
+    """The cosine of the whole rows, where a misspelt or shortened word counts in part."""
+    return candidates.digest[:, COSINE] * np.float32(0.01)
+
+
+def identity(candidates: Candidates) -> Floats:
+    """The likeness of the identifying columns alone, a third of it by the trigrams of the names."""
+    return (2 * candidates.digest[:, IDENTITY].astype(np.float32) + candidates.digest[:, NAME_SPELLING]) / 300
+
+
+def decisive_differences(levels: Ints, layout: Layout, counts: LevelCounts) -> Bools:
+    """The pairs with a contrast in an identifying field, of a kind that this table's duplicates do not show."""
+    decisive = np.zeros(len(levels), bool)
+    for at, field in enumerate(layout.fields):
+        attribute, matched = layout.attributes[field.attribute], counts.matched[at]
+        deciding = [CONTRAST, DIFFERENT] if attribute.kind == "code" else [CONTRAST]
+        if attribute.role == IDENTIFIES and matched[deciding].sum() <= USUAL_NOISE * matched[1:].sum() + 1:
+            decisive |= (levels[:, at] != MISSING) & (levels[:, at] <= deciding[-1])
+    return decisive
+
+
+def differences(candidates: Candidates, layout: Layout, counts: LevelCounts) -> Floats:
+    """Rows that are alike match, unless a decisive difference parts them. Only then is the score 0."""
+    alike = np.maximum(np.sqrt(tfidf(candidates) * identity(candidates)), np.float32(0.01))
+    return alike * ~decisive_differences(candidates.levels, layout, counts)
+
+
+def match_weights(matches: Floats, counts: LevelCounts) -> Floats:
+    """(fields, LEVELS): Fellegi and Sunter's log of m over u, from the matches at each level."""
+    return np.log(level_shares(matches, BELIEF * USUAL) / level_shares(counts.random, np.full(LEVELS, 0.1)))
+
+
+def fit_fellegi_sunter(levels: Ints, counts: LevelCounts, rows: int, pool: float) -> tuple[Floats, float]:
+    """The match weights and the prior log odds, by EM over the candidates. u comes from random pairs."""
+    step = len(levels) // EM_SAMPLE + 1
+    sample, matches, prior = levels[::step], np.zeros_like(counts.random), float(-np.log(pool + 1))
+    for _ in range(EM_STEPS):
+        belief = fellegi_sunter(sample, match_weights(matches, counts), prior)
+        matches = level_counts(sample, belief[:, None])
+        prior = float(logit((2 * step * belief.sum() + 1) / (rows * pool + 2)))
+    return match_weights(matches, counts), prior
+
+
+def fellegi_sunter(levels: Ints, weights: Floats, prior: float) -> Floats:
+    odds = np.full(len(levels), prior, np.float32)
+    for column, of_level in zip(levels.T, weights.astype(np.float32), strict=True):
+        odds += of_level[column]
+    return sigmoid(odds)
