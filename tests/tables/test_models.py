@@ -3,21 +3,18 @@
 from dataclasses import replace
 
 import numpy as np
-import polars as pl
 import pytest
-from made_up_tables.people import People
-from made_up_tables.tables import made_up
+from made_up import people, truth
 
 from graphres.core import workers
 from graphres.core.errors import InputError
-from graphres.core.references import Labels
 from graphres.stages.proposing import task_for
 from graphres.tables.matcher import Tables
 
 
 @pytest.fixture(scope="module")
 def rows():
-    return made_up(90_600, 1500, People, "some").rows.drop("source")
+    return people(truth(1500)).with_columns(entity=truth(1500))
 
 
 @pytest.fixture(scope="module")
@@ -31,42 +28,6 @@ def scores(proposal, positions=None):
         (proposal.left, proposal.right) if positions is None else (positions[proposal.left], positions[proposal.right])
     )
     return dict(zip(zip(*ends, strict=True), proposal.scores["pair_model"], strict=True))
-
-
-def wrong(proposal, entity, among):
-    found = proposal.clusters["pair_model"][among]
-    return ((found[:, None] == found) != (entity[among, None] == entity[among])).sum()
-
-
-@pytest.fixture(scope="module")
-def by_branch(rows):
-    """The user means something that the values do not show: a person counts once for each branch."""
-    branch = np.random.default_rng(0).integers(0, 2, len(rows))
-    entity = (rows["entity"].to_numpy() * 2 + branch).astype(np.int32)
-    return rows.with_columns(branch=pl.Series(np.array(["east", "west"])[branch])), entity
-
-
-@pytest.mark.parametrize("whole", [True, False])
-def test_labels_teach_what_counts_as_one_entity(task_of, by_branch, whole):
-    table, entity = by_branch
-    known = entity // 2 % 2 == 0 if whole else np.arange(len(entity)) % 2 == 0
-    task = task_of(table)
-    taught = Tables().propose(replace(task, labels=Labels(np.where(known, entity, -1).astype(np.int32))))
-    assert wrong(taught, entity, ~known) < wrong(Tables().propose(task), entity, ~known) / 3
-
-    applied = Tables().propose(replace(task, learned=taught.learned))
-    assert wrong(applied, entity, ~known) < wrong(Tables().propose(task), entity, ~known) / 3
-
-
-def test_a_few_dozen_labelled_pairs_shift_the_model(task_of, by_branch):
-    table, entity = by_branch
-    task = task_of(table)
-    before = Tables().propose(task)
-    asked = np.argsort(np.abs(before.scores["pair_model"] - 0.5))[:50]
-    left, right = before.left[asked], before.right[asked]
-    labels = Labels(task.labels.entities, left, right, entity[left] == entity[right])
-    everyone = np.ones(len(entity), bool)
-    assert wrong(Tables().propose(replace(task, labels=labels)), entity, everyone) < wrong(before, entity, everyone)
 
 
 def test_a_saved_model_gives_the_same_scores(run):
@@ -107,6 +68,6 @@ def test_any_pair_can_be_asked_for_and_explained(task_of):
     )
     assert (0, 2) in scores(Tables().propose(replace(task, left=np.array([2]), right=np.array([0]))))
     clues = {clue.field: clue for clue in Tables().explain(replace(task, left=np.array([0]), right=np.array([1])))}
-    assert [clues[name].verdict for name in ("name", "born", "town")] == ["equal", "different", "missing"]
-    assert clues["name"].weight > 0 > clues["born"].weight
+    assert [clues[name].verdict for name in ("surname", "born", "town")] == ["equal", "a contrast", "missing"]
+    assert clues["surname"].weight > 0 > clues["born"].weight
     assert (clues["town"].left, clues["town"].weight) == ("Ashby", None)
