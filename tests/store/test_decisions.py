@@ -74,7 +74,7 @@ def test_explain_covers_pairs_that_were_never_candidates(stored, world, name):
     assert not apart.together and not apart.candidate and apart.probability < 0.1 and apart.scores
     for found in (together, apart):
         assert 1 / (1 + math.exp(-sum(found.terms.values()))) == pytest.approx(found.probability, abs=1e-4)
-    assert {"given", "family"} <= {clue.field for clue in apart.clues}
+    assert {"given name", "surname"} <= {clue.field for clue in apart.clues}
     graphres.different(a, b, by="Ada", dataset=name)
     assert "differ by the decision of Ada" in graphres.explain(a, b, dataset=name).reasons[0]
 
