@@ -32,8 +32,8 @@ def measure(folders: list[Path], weights: Path) -> dict[str, Any]:
         found[dump.name] = _resolved(dump, weights, judged)
         sets[dump.name] = {"job": dump.job, "systems": _systems(dump), "auto": dump.score(found[dump.name])}
         sets[dump.name]["without"] = {}
-    for job, cases in by_job(unlabelled).items():
-        systems = cases[0].dump.graph.systems[1:] if job == "tables" else ()
+    for cases in by_job(unlabelled).values():
+        systems = cases[0].dump.graph.systems[1:]
         for part, keep in (WITHOUT | {system: _but(system) for system in systems}).items():
             for name, score in _left_out_scores(cases, keep).items():
                 sets[name]["without"][part] = score

@@ -55,7 +55,8 @@ def page(results: dict[str, Any]) -> str:
         summary(sets, chen),
         """`benchmarks/experiments.py` writes this page, and its `--help` gives the steps. [Benchmarks](benchmarks.md)
         names each set's origin. Every figure of the default is from weights that never saw that set or another from
-        its origin. The design and its constants were chosen with all the sets in view, so expect less on new data.""",
+        its origin, except that the base systems on each WePS set saw the other one. The design and its constants were
+        chosen with all the sets in view, so expect less on new data.""",
         *ablation(sets),
         *labels(sets),
         *confidence(results["default"]["confidence"]),
