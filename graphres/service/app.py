@@ -21,6 +21,7 @@ from graphres.core.errors import GraphresError, InputError, NotFound, Unreachabl
 from graphres.service import api, reconciliation, tokens
 from graphres.service.guard import BODY_BYTES, Guard
 from graphres.service.schemas import Problem
+from graphres.store import drivers
 
 HOST = "127.0.0.1"
 STATIC = Path(__file__).with_name("static")
@@ -76,6 +77,7 @@ def server(app: Guard) -> uvicorn.Server:
 
 def warm_up(uri: str | None) -> None:
     """Load the models and the kernels while the first request is still on its way."""
+    drivers.keep_for_good()
     names = graphres.datasets(uri=uri).sort("updated", descending=True)["name"].head(cache.KEPT)
 
     def load() -> None:

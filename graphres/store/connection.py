@@ -3,6 +3,9 @@
 import logging
 import os
 import re
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import TYPE_CHECKING
 
 from graphres.core import progress
@@ -12,7 +15,7 @@ from graphres.store.address import Address
 if TYPE_CHECKING:
     from neo4j import Driver
 
-__all__ = ["Address", "connect", "locate"]
+__all__ = ["Address", "connect", "during_first_start", "locate"]
 
 OLDEST_SERVER = (5, 26)
 NEEDED = "graphres needs Neo4j {}.{} or later".format(*OLDEST_SERVER)
@@ -34,6 +37,20 @@ def locate(uri: str | None = None) -> Address:
     from graphres.store.server import control
 
     return control.start()
+
+
+def during_first_start(uri: str | None, work: Callable[[], object]) -> bool:
+    """Do the work while the local server is fetched and started, if it is new and so holds nothing. True if done."""
+    from graphres.store.server import control
+    from graphres.store.server.home import Home
+
+    if uri or os.environ.get("GRAPHRES_URI") or not Home.current().is_new():
+        return False
+    with ThreadPoolExecutor(1) as pool:
+        starting = pool.submit(copy_context().run, control.start)
+        work()
+        starting.result()
+    return True
 
 
 def connect(address: Address) -> "Driver":

@@ -7,11 +7,15 @@ Either way, `commit` is the single moment at which one result replaces another.
 
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
-from graphres.core import plain
+import numpy as np
+from neo4j.exceptions import Neo4jError
+
+from graphres.core import plain, workers
 from graphres.core.arrays import Plain
 from graphres.core.errors import InputError, NotFound
 from graphres.core.model import Model
@@ -21,6 +25,9 @@ from graphres.store.queries import Graph, opened
 from graphres.store.state import FORMAT, State, check_format
 
 __all__ = ["FORMAT", "Dataset", "State", "check_format"]
+
+#: A generation of more nodes than this is deleted by several transactions at once, and by at most so many.
+ONE_SWEEPER, SWEEPERS = 50_000, 4
 
 
 @dataclass(frozen=True)
@@ -151,7 +158,22 @@ def sweep(graph: Graph) -> None:
         stale = replace(graph, generation=token)
         with stage("Clearing away an earlier result"):
             stale.rows("index_drop")
-            stale.rows("generation_sweep")
+            _delete_nodes(stale)
             index.keep_only(token, [])
             stale.rows("generation_end", token=token)
             graph.turn.generations.discard(token)
+
+
+def _delete_nodes(stale: Graph) -> None:
+    """Nodes that were written together have ids close together, so ranges of ids seldom share a relationship."""
+    count, low, high = stale.one("generation_span")
+    if count > ONE_SWEEPER:
+
+        def delete(bounds: tuple[int, int]) -> None:
+            with suppress(Neo4jError):  # such as a deadlock that kept coming back. The last pass takes what is left.
+                stale.rows("generation_sweep", low=bounds[0], high=bounds[1])
+
+        cuts = np.linspace(low, high + 1, min(workers.CORES, SWEEPERS) + 1).astype(int).tolist()
+        list(workers.threaded(delete, pairwise(cuts)))
+    if count:
+        stale.rows("generation_sweep", low=low, high=high + 1)

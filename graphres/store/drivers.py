@@ -14,7 +14,7 @@ from neo4j.exceptions import DriverError, Neo4jError
 from graphres.store.connection import Address, connect, locate
 
 #: An unused driver is closed after this long, or it would keep the local server from ever stopping.
-SECONDS_TO_KEEP = 60
+SECONDS_TO_KEEP = 300
 #: The variables that decide which server and login a call gets.
 VARIABLES = ("GRAPHRES_URI", "GRAPHRES_HOME", "NEO4J_USERNAME", "NEO4J_PASSWORD", "NEO4J_DATABASE")
 
@@ -38,6 +38,12 @@ class _Kept:
 
 _kept: dict[tuple[object, ...], _Kept] = {}
 _guard = threading.Lock()
+_for_good = threading.Event()
+
+
+def keep_for_good() -> None:
+    """For a service, whose first request after a quiet night should be as quick as any."""
+    _for_good.set()
 
 
 @contextmanager
@@ -77,8 +83,10 @@ def _close_when_unused(key: tuple[object, ...], kept: _Kept) -> None:
     while True:
         time.sleep(SECONDS_TO_KEEP / 4)
         with _guard:
-            if not kept.borrowers and time.monotonic() - kept.returned > SECONDS_TO_KEEP:
-                if _kept.get(key) is kept:
+            current = _kept.get(key) is kept
+            unused = not kept.borrowers and time.monotonic() - kept.returned > SECONDS_TO_KEEP
+            if unused and not (current and _for_good.is_set()):
+                if current:
                     del _kept[key]
                 break
     atexit.unregister(kept.driver.close)

@@ -52,6 +52,12 @@ def test_an_interrupted_drop_is_finished_by_the_next(stored, name, cypher):
     assert cypher("MATCH (n {graphres: $name}) RETURN n", name=name) == []
 
 
+def test_several_sweepers_leave_nothing(stored, name, cypher, monkeypatch):
+    monkeypatch.setattr(datasets, "ONE_SWEEPER", 0)
+    graphres.drop(name, yes=True)
+    assert cypher("MATCH (n {graphres: $name}) RETURN n", name=name) == []
+
+
 def test_first_runs_at_once_take_turns(world, name, cypher):
     results = []
 

@@ -57,6 +57,10 @@ class Home:
         """What the server has printed since it was last started."""
         return self.logs / "console.log"
 
+    def is_new(self) -> bool:
+        """Whether no server has ever stored anything here."""
+        return self.first_start.exists() or not (self.root / "data").exists()
+
     def create(self) -> None:
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.root.chmod(0o700)
@@ -109,7 +113,7 @@ class Home:
     def prepare_data(self) -> None:
         """Leave `data` such that the server can start on it, and accepts the password."""
         data = self.root / "data"
-        if self.first_start.exists() or not data.exists():
+        if self.is_new():
             self.first_start.touch()
             if data.exists():
                 # Set aside and not deleted, in case the user has since put a backup there.
