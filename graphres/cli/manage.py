@@ -80,23 +80,6 @@ def import_state(
 
 
 @app.command()
-def browse(
-    id: Annotated[str | None, typer.Argument(help="A reference's or an entity's id.", show_default=False)] = None,
-    view: Annotated[str | None, typer.Option(help="overview, entity, vcs, disputed, weakest or changes.")] = None,
-    show: Annotated[bool, typer.Option("--open/--no-open", help="Open a web browser.")] = True,
-    dataset: o.Dataset = None,
-    uri: o.Uri = None,
-) -> None:
-    """Open Neo4j Browser on an entity, or on an overview."""
-    found = graphres.browse(id, view=view, show=show, dataset=dataset, uri=uri)
-    if found.url is None:
-        terminal.line(f"Open your server's Browser, log in as {found.username}, and run:\n\n{found.query}")
-    else:
-        terminal.line(found.url)
-        terminal.note(f"\nLog in as {found.username} with the password that `graphres db env` prints, then press ▶.")
-
-
-@app.command()
 def datasets(uri: o.Uri = None) -> None:
     """List the stored datasets."""
     found = graphres.datasets(uri=uri)

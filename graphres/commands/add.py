@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from graphres.commands.common import Consent, Resolution, confirmer, written
+from graphres.commands.remove import delete
 from graphres.core import progress
 from graphres.core.arrays import Ints, no_rows
 from graphres.core.errors import InputError
@@ -74,8 +75,10 @@ def add(
         else:
             editor, parts = _into(editor, parts, into.strip())
         new, updated = _completed(editor, parts, confirmer(yes))
+        editor, removed = _without_former_mentions(editor, new, confirmer(yes))
         later = {str(path.resolve()): into and parts[0].name for path in map(path_of, sources) if path is not None}
         new, members, changes = _insert(editor, new, tables, later, updated)
+        changes = replace(changes, removed=removed)
         result = result_table(new, members, "traits" in editor.state.layout.notes)
         return Resolution(written(result, output), editor.graph.dataset, changes, journal.notices, journal.seconds)
 
@@ -181,6 +184,17 @@ def _with_stored_values(editor: Editor, part: InputPart, new: References, at: In
     if new.documents is None and len(at) == len(new):
         new = replace(new, documents=old.documents)
     return arrivals.conformed(new, editor.state.layout)[0]
+
+
+def _without_former_mentions(editor: Editor, new: References, confirm: Callable[[str], None]) -> tuple[Editor, int]:
+    """Remove the mentions that updated papers no longer have, and count them."""
+    if new.siblings is None or not len(editor.graph.nodes("references_find", ids=new.keys.to_list())):
+        return editor, 0
+    stored = editor.graph.one("references_of_papers", papers=new.siblings.unique().to_list())["ids"]
+    if former := sorted(set(stored) - set(new.keys)):
+        delete(editor, former, confirm)
+        editor = Editor(datasets.current(editor.graph), editor.own)
+    return editor, len(former)
 
 
 def _insert(

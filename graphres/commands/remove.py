@@ -24,10 +24,10 @@ def remove(
 ) -> Changes:
     """Delete references, with their candidates. Decisions on them go too, if `yes` agrees."""
     with progress.journal(quiet), datasets.existing(dataset, uri) as stored:
-        return _delete(Editor.for_scoring(stored), [str(key) for key in as_list(ids)], confirmer(yes))
+        return delete(Editor.for_scoring(stored), [str(key) for key in as_list(ids)], confirmer(yes))
 
 
-def _delete(editor: Editor, keys: Sequence[str], confirm: Callable[[str], None]) -> Changes:
+def delete(editor: Editor, keys: Sequence[str], confirm: Callable[[str], None]) -> Changes:
     removed = editor.find(keys)
     if links := len(writing.attachments(editor.graph, removed)):
         confirm(f"This would also discard {links:,} decisions or other relationships on these references.")

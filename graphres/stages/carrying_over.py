@@ -29,12 +29,9 @@ def carry_over(run: Run, old: Dataset) -> pl.DataFrame:
         return pl.col(column).replace(renamed["key"], renamed["successor"])
 
     before = before.with_columns(current("id"), stored_id="id")
-    run.number = old.state.run + 1
-    run.decisions = reading.as_labels(
-        reading.decisions(old.graph).with_columns(current("left"), current("right")), keys
-    )
+    decisions = reading.decisions(old.graph).with_columns(current("left"), current("right"))
     stored = reading.in_order(before, keys)
-    run.previous = stored["entity"]
+    run.follow(old.state.run + 1, reading.as_labels(decisions, keys), stored["entity"])
     return before.with_columns(updated=pl.col("id").is_in(keys.filter(_updated(run, old, stored)).implode()))
 
 

@@ -74,6 +74,12 @@ class Run:
         """Whether entities are described by their traits, as those of namesakes are."""
         return "traits" in self.proposals.notes.columns
 
+    def follow(self, number: int, decisions: Labels, previous: pl.Series) -> None:
+        """Make this a later run of a stored dataset."""
+        self.number, self.decisions, self.previous = number, decisions, previous
+        for derived in ("task", "constraints"):
+            vars(self).pop(derived, None)
+
     def apply(self, model: Model, origin: str) -> None:
         """Use as much of the model as still holds, and name the rest."""
         changed = versions.outdated(model, self.systems)

@@ -115,3 +115,11 @@ def test_nodes_match_within_their_labels_and_are_linked_whatever_the_types_of_th
     links = cypher(f"MATCH (a:{person}|{firm})-[:SAME_AS]->(b) RETURN labels(a) = labels(b) AS alike")
     assert links == [{"alike": True}] * 4
     assert graphres.resolve(in_memory=True, ignore="labels", **options).table["entity"].n_unique() == 1
+
+
+def test_the_newest_value_goes_by_the_date_and_time_however_they_are_spelled(name):
+    older = ["2/3/2030 8:00 AM", "11/30/98", "2030-01-09", "2030-05-05T09:00:00", "9 Feb 2030"]
+    newer = ["2/3/2030 2:00 PM", "2/14/21", "06/07/2030", "2030-05-05 10:30", "March 1, 2030"]
+    table = pl.DataFrame({"seen": older + newer, "person": list("12345") * 2, "town": ["Oldest"] * 5 + ["New"] * 5})
+    graphres.resolve(table, must_match="person", base_systems=[], dataset=name)
+    assert graphres.export(dataset=name, entities=True, newest="seen")["town"].to_list() == ["New"] * 5

@@ -1,5 +1,6 @@
 """What an earlier release stored opens whole. The samples in tests/formats never change."""
 
+import base64
 import gzip
 import json
 from dataclasses import replace
@@ -42,6 +43,8 @@ def test_the_graph_opens(sample, name, cypher):
     nodes, links = json.loads(gzip.decompress((sample / "graph.json.gz").read_bytes()))
     for properties in (each["properties"] for each in nodes + links):
         properties |= {key: datetime.fromisoformat(properties[key]) for key in ("at", "updated") if key in properties}
+    for moves in (node["properties"] for node in nodes if node["labels"] == ["Moves"]):
+        moves["table"] = base64.b64decode(moves["table"])
     cypher(
         """UNWIND $nodes AS node CREATE (n:$(node.labels)) SET n = node.properties, n.graphres = $name
         WITH collect(n) AS made, collect(node.key) AS keys

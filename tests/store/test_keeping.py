@@ -82,6 +82,13 @@ def test_each_file_of_an_update_has_its_own_columns(name, file, row):
     assert [(row(key)["phone"], row(key)["city"]) for key in "24"] == [("555-0999", "Cork"), (None, "Linz")]
 
 
+def test_an_updated_paper_keeps_no_former_author(name, file, now):
+    papers = "id,title,authors\np1,Tides,Edda Voss; Rufus Okoye\np2,Reefs,Edda Voss; Ines Duarte\n"
+    graphres.resolve(file("papers.csv", papers), mentions="authors", dataset=name)
+    assert graphres.add(file("fix.csv", "id,authors\np1,Edda Voss\n"), dataset=name).changes.removed == 1
+    assert graphres.export(dataset=name).select("id", "title").rows()[0] == ("p1#1", "Tides") and len(now()) == 3
+
+
 def test_a_new_record_needs_its_block(name, file):
     graphres.resolve(file("crm.csv", CRM), dataset=name, block="city")
     with pytest.raises(graphres.InputError, match="lacks the block column"):
@@ -197,7 +204,7 @@ def test_a_dataset_with_no_references_works(name, file, tmp_path, now):
     for view in ("entities", "pairs", "decisions"):
         assert graphres.export(tmp_path / "out.csv", dataset=name, **{view: True}).is_empty()
     assert graphres.resolve(dataset=name).table.is_empty() and graphres.review(print, dataset=name) == 0
-    assert graphres.browse(dataset=name, show=False).query
+    assert graphres.report(dataset=name) and graphres.browse(dataset=name, show=False).query
     assert graphres.match(file("web.csv", WEB), dataset=name)["entity"].to_list() == [None, None]
     graphres.export_state(tmp_path / "saved.zip", dataset=name)
     graphres.import_state(tmp_path / "saved.zip", yes=True)
