@@ -10,7 +10,7 @@ Each set is also shown in other shapes, so that the weights fit names rarer and 
 
 import argparse
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -43,6 +43,8 @@ SETS = {"pages": ("weps1", "weps2-tokens", PSEUDO_NAMES), "papers": ("arnetminer
 PROFILES = ("pages", "pages with topics", "papers")
 SETTINGS = Settings(block="name")
 MOST_ROWS = 100_000
+#: The features that grow with what a pair shares.
+SHARING = re.compile(r"cosine|(smaller|larger) covered|members'|(similarity|links): (?!rank|mean rival)")
 
 
 class Labelled(NamedTuple):
@@ -174,9 +176,16 @@ def fit_profile(data: Path, profile: str, without: Collection[str] = ()) -> Clas
     _, examples = training.collect(as_given + others, MOST_ROWS)
     views = as_given[0].described.vectors.views
     sets = [tuple(view for view in EXPERTS[kind] if view in views), *((view,) for view in views)]
-    return {stage: classifier.fit(rows) for stage, rows in examples.items()} | stein.fit_sets(
-        stein.examples(as_given), sets
-    )
+    fitted = {stage: classifier.fit(rows, **tree_options(kind, rows.names)) for stage, rows in examples.items()}
+    return fitted | stein.fit_sets(stein.examples(as_given), sets)
+
+
+def tree_options(kind: str, features: Sequence[str]) -> dict[str, object]:
+    """Papers have names enough for larger trees, if these may not learn that sharing more makes a match less likely."""
+    if kind == "pages":
+        return {}
+    rising = [int(bool(SHARING.match(name))) for name in features]
+    return {"max_iter": 160, "max_leaf_nodes": 20, "monotonic_cst": rising}
 
 
 def main() -> None:

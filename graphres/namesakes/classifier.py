@@ -10,6 +10,7 @@ import numpy as np
 from graphres.core.arrays import Bools, Floats, Ints, Plain
 from graphres.learning import classifiers
 
+BINS = 63
 #: Small trees on few features each, since a set has few names, and those to come are unlike them.
 TREES = {
     "max_iter": 100,
@@ -17,7 +18,7 @@ TREES = {
     "max_leaf_nodes": 12,
     "min_samples_leaf": 40,
     "max_features": 0.2,
-    "max_bins": 63,
+    "max_bins": BINS,
     "l2_regularization": 10.0,
 }
 LOGISTIC = {"C": 0.01, "tol": 1e-3}
@@ -58,8 +59,11 @@ class Classifier:
         return linear if self.trees is None else (linear + classifiers.log_odds(self.trees, x)) / 2
 
 
-def fit(examples: Examples) -> Classifier:
-    trees = classifiers.fit_trees(examples.x, examples.same.astype(np.int8), _weights(examples), **TREES)
+def fit(examples: Examples, **options: object) -> Classifier:
+    """`options` replace those in TREES."""
+    trees = classifiers.fit_trees(
+        _binned(examples.x), examples.same.astype(np.int8), _weights(examples), **TREES | options
+    )
     return replace(fit_linear(examples), trees=trees)
 
 
@@ -72,6 +76,21 @@ def fit_linear(examples: Examples) -> Classifier:
 def straightened(x: Floats, cosines: int) -> Floats:
     """Roots of shares and logarithms of counts, which are nearer to linear in the log odds, and the missing views."""
     return np.hstack([np.sqrt(x.clip(0, 1)) + np.log(x.clip(1)), np.isnan(x[:, :cosines])])
+
+
+def _binned(x: Floats) -> Floats:
+    """Each value as the nearest of its column's quantiles, so the trees split halfway between two of those.
+
+    scikit-learn would find weighted quantiles, which takes five times as long as growing the trees.
+    """
+    binned = np.array(x, order="F")
+    for column in binned.T:
+        known = ~np.isnan(column)
+        values = np.unique(column[known])
+        if len(values) > BINS:
+            values = np.unique(np.quantile(column[known], (np.arange(BINS) + 0.5) / BINS, method="nearest"))
+            column[known] = values[np.searchsorted((values[1:] + values[:-1]) / 2, column[known])]
+    return binned
 
 
 def _weights(examples: Examples) -> Floats:

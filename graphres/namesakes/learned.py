@@ -64,6 +64,8 @@ def default_weights(profile: str) -> Classifiers:
 
 
 def write_weights(profiles: dict[str, Classifiers], path: Path) -> None:
+    """Profiles that the file has already, and that are not given, stay."""
+    profiles = (_read(path) if path.exists() else {}) | profiles
     stored = {profile: {stage: asdict(one) for stage, one in stages.items()} for profile, stages in profiles.items()}
     path.write_bytes(gzip.compress(plain.dumps(stored).encode(), mtime=0))
 
