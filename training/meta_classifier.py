@@ -3,6 +3,7 @@
     python training/meta_classifier.py DUMPS [DUMPS ...] [--weights DIR]
 
 --weights also writes, into DIR/FAMILY, the weights that never saw that family of sets. Their scores are printed.
+A job that has no dumps keeps its weights, and so does the confidence of combining.
 """
 
 import argparse
@@ -155,11 +156,10 @@ def main() -> None:
         print(f"{job}: means {np.mean(scores, axis=0).round(4)}, caution {jobs[job][None]['caution']}\n", flush=True)
     judged += calibration.combined(read_all(args.dumps, "combine"))
     for family in [None, *sorted({one.family for one in judged})] if args.weights else [None]:
-        weights = {
-            "jobs": {job: each.get(family, each[None]) for job, each in jobs.items()},
-            "confidence": calibration.fit([one for one in judged if one.family != family]),
-        }
         file = SHIPPED if family is None else args.weights / family / SHIPPED.name
+        weights = json.loads((file if file.exists() else SHIPPED).read_bytes())
+        weights["jobs"] |= {job: each.get(family, each[None]) for job, each in jobs.items()}
+        weights["confidence"] |= calibration.fit([one for one in judged if one.family != family])
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(json.dumps(weights, indent=1) + "\n", encoding="utf-8")
     for source, band, share, right in calibration.bands(calibration.left_out(judged)):
