@@ -10,6 +10,7 @@ from graphres.core import workers
 from graphres.core.arrays import Floats, Ints, pair_codes
 from graphres.core.progress import Stage
 from graphres.tables.comparison import Comparer
+from graphres.tables.differences import Difference, ceilings
 from graphres.tables.features import (
     CONTAINED,
     CONTRAST,
@@ -31,7 +32,9 @@ DIGEST = (
     "cosine", "identity", "name_likeness", "name_spelling", "name_equal", "name_contained", "name_contrast",
     "identifier_contrast", "shared", "more_left", "compared", "code_shared",
 )  # fmt: skip
-COSINE, IDENTITY, NAME_LIKENESS, NAME_SPELLING = range(4)
+COSINE, IDENTITY, NAME_LIKENESS, NAME_SPELLING, NAME_EQUAL = range(5)
+#: The log odds of a match that `--identity` settles.
+TOLD_EQUAL = 6.0
 _LIKENESS, _SPELLING = (1 + FIELD_FEATURES.index(name) for name in ("likeness", "spelling"))
 
 
@@ -40,6 +43,8 @@ class Candidates(NamedTuple):
     right: Ints
     #: By the pair classifier, which sees no other pair.
     odds: Floats
+    #: int8: the most log odds that its decisive differences allow.
+    ceiling: Ints
     #: uint8 (pairs, fields) and (pairs, DIGEST).
     levels: Ints
     digest: Ints
@@ -61,6 +66,9 @@ class Candidates(NamedTuple):
 class PairScorer:
     comparer: Comparer
     classifier: PairClassifier
+    differences: list[Difference]
+    #: Whether the fields that do not name the entity only support, and so never count against a match.
+    only_support: bool
 
     def score(self, records: Records, left: Ints, right: Ints, stage: Stage | None = None) -> Candidates:
         fields = len(self.classifier.pools)
@@ -68,15 +76,17 @@ class PairScorer:
             left,
             right,
             np.empty(len(left), np.float32),
+            np.empty(len(left), np.int8),
             np.empty((len(left), fields), np.uint8),
             np.empty((len(left), len(DIGEST)), np.uint8),
         )
         low = 0
-        for odds, levels, digests in workers.spread(self._score, self._tasks(records, left, right)):
-            part, low = slice(low, low + len(odds)), low + len(odds)
-            found.odds[part], found.levels[part], found.digest[part] = odds, levels, digests
+        for scored in workers.spread(self._score, self._tasks(records, left, right)):
+            for whole, part in zip(found[2:], scored, strict=True):
+                whole[low : low + len(part)] = part
+            low += len(scored[0])
             if stage:
-                stage.advance(len(odds))
+                stage.advance(len(scored[0]))
         return found
 
     @property
@@ -94,13 +104,24 @@ class PairScorer:
             else:
                 yield records, *ends
 
-    def _score(self, task: tuple[Records, Ints, Ints]) -> tuple[Floats, Ints, Ints]:
+    def _score(self, task: tuple[Records, Ints, Ints]) -> list[Floats]:
         (records, left, right), parts = task, []
         for low in range(0, len(left), self._step):
             compared = self.comparer.compare(records, left[low : low + self._step], right[low : low + self._step])
-            parts.append((self.classifier.log_odds(compared), compared.levels, digest(compared, self.classifier.pools)))
-        odds, levels, digests = map(np.concatenate, zip(*parts, strict=True))
-        return odds, levels, digests
+            ceiling, digests = ceilings(self.differences, compared), digest(compared, self.classifier.pools)
+            parts.append((np.minimum(self._log_odds(compared, digests), ceiling), ceiling, compared.levels, digests))
+        return list(map(np.concatenate, zip(*parts, strict=True)))
+
+    def _log_odds(self, compared: Comparisons, digests: Ints) -> Floats:
+        if not self.only_support:
+            return self.classifier.log_odds(compared)
+        supporting = compared.levels * ((self.classifier.pools == 0) | (compared.levels >= CONTAINED))
+        return np.maximum(self.classifier.log_odds(compared._replace(levels=supporting)), told_floor(digests))
+
+
+def told_floor(digests: Ints) -> Floats:
+    """Rows that are equal in the columns which the user says identify them are a match."""
+    return np.where(digests[:, NAME_EQUAL] > 0, TOLD_EQUAL, -np.inf).astype(np.float32)
 
 
 def digest(compared: Comparisons, pools: Ints) -> Ints:

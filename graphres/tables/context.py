@@ -10,11 +10,12 @@ from graphres.core.odds import sigmoid
 from graphres.tables.candidates import COSINE, DIGEST, NAME_SPELLING, Candidates
 from graphres.tables.graph import Adjacency
 from graphres.tables.layout import SUBJECTS
+from graphres.tables.overlap import ABOVE, ACROSS, DENSITY, FAR, SLOPE, STEP, WITHIN, rates
 from graphres.tables.pair_classifier import table_inputs
 from graphres.tables.table import Table
 
-#: Log odds are cut off here, and a missing rival counts as this far below even. Features give them in these units.
-FAR, ODDS_UNIT = 10.0, 5.0
+#: Features give log odds in these units.
+ODDS_UNIT = 5.0
 #: A row's neighbourhood is told by this many of its highest cosines.
 NEAREST = 4
 #: Rounds of belief propagation, and the log odds that it grants each pair for the overlap that it assumes.
@@ -36,77 +37,95 @@ END_FEATURES = (
     "nearest",  # the highest other cosine, and the mean of the next few
     "crowding",
     "length",
+    "above",  # the share of its source's rows whose best candidate scores higher than the pair, and how that is changing
+    "slope",
+    "look_alikes",  # the same within the partner's source
+    "excess",  # of rows with such a best across, over those with one within the partner's source
 )
 END = np.dtype([(name, np.float32) for name in END_FEATURES])
-PAIR_FEATURES = ("odds", "matched", "same_source", "shared", "overlap", "path", "lead", "greater_lead", "cosine_lead")
+PAIR_FEATURES = (
+    "odds", "alone", "matched", "across", "same_source", "shared", "overlap", "path", "lead", "greater_lead", "cosine_lead",
+)  # fmt: skip
 #: The end with less mass comes first.
 CONTEXT = np.dtype([("fewer", END), ("more", END), *((name, np.float32) for name in PAIR_FEATURES)])
 WIDTH = 2 * len(END_FEATURES) + len(PAIR_FEATURES)
 #: Where a summary has the share of rows with a match.
-RATE = len(SUBJECTS) + 2
+RATE = len(SUBJECTS) + 3
+
+
+@dataclass(frozen=True)
+class Overview:
+    """What the pair classifier's scores say of a table's sources, and of the table as a whole."""
+
+    #: For each source: how sure it is that it has no duplicates, and its curves.
+    clean: Floats
+    curves: Floats
+    summary: Floats
 
 
 @dataclass(frozen=True)
 class Surroundings:
-    """What is known of each row and source before the hopeless candidates are dropped."""
+    """What is known of each row before the barred and the hopeless candidates are dropped."""
 
     #: (rows, NEAREST), falling.
     cosines: Floats
-    twins: Floats
+    #: (rows, 2): the best log odds across sources and within the row's own.
+    best: Floats
+    #: The expected number of matches.
+    mass: Floats
     lengths: Floats
-    #: For each source.
-    clean: Floats
 
     @classmethod
-    def of(cls, table: Table, candidates: Candidates, clean: Floats) -> "Surroundings":
-        ends = candidates.left, candidates.right
-        cosines, twins = _surroundings(*ends, _cosines(candidates), candidates.odds, table.sources)
-        return cls(cosines, twins, np.log(np.diff(table.records.offsets), dtype=np.float32) / 4, clean)
+    def of(cls, table: Table, candidates: Candidates) -> "Surroundings":
+        found = _surroundings(candidates.left, candidates.right, _cosines(candidates), candidates.odds, table.sources)
+        return cls(*found, np.log(np.diff(table.records.offsets), dtype=np.float32) / 4)
+
+    def summary(self, table: Table, counted: Bools | slice = slice(None)) -> Floats:
+        """The table in a few numbers: what it is about, how many of the counted rows have a match, and how many each."""
+        best = self.best[counted]
+        best = np.where(table.told_clean[table.sources[counted]] == 1, best[:, ACROSS], best.max(axis=1))
+        matched = sigmoid(best)
+        each = np.log1p(min((matched * self.mass[counted]).sum() / (matched.sum() + 0.5), 20)) / 2
+        described = [*rates(best), each, np.log1p(min(len(best), 300)) / 5]
+        return np.r_[table_inputs(table.layout, table.dataset.pool), described].astype(np.float32)
 
 
 class Context:
     """The candidates under one round's log odds."""
 
     def __init__(
-        self, table: Table, around: Surroundings, candidates: Candidates, graph: Adjacency, odds: Floats
+        self,
+        table: Table,
+        around: Surroundings,
+        overview: Overview,
+        candidates: Candidates,
+        graph: Adjacency,
+        odds: Floats,
     ) -> None:
-        self.table, self.around, self.candidates, self.graph = table, around, candidates, graph
+        self.table, self.around, self.overview, self.candidates, self.graph = table, around, overview, candidates, graph
         self.odds = np.clip(odds, -FAR, FAR).astype(np.float32)
         self.probability = sigmoid(self.odds)
         self._by_row = self.odds[graph.edges], self.probability[graph.edges]
-        self._matched = _matching_odds(
-            graph, self.odds, np.where(around.clean > 0.5, np.arange(len(around.clean)), -1)[table.sources]
-        )
-        self._cosines = _cosines(candidates)
+        apart = np.where(overview.clean > 0.5, np.arange(len(overview.clean)), -1)[table.sources]
+        self._matched, self._cosines = _matching_odds(graph, self.odds, apart), _cosines(candidates)
 
     def inputs(self, pairs: slice | Ints, summary: Floats) -> Floats:
-        """float32 (pairs, inputs)."""
-        graph, around, table = self.graph, self.around, self.table
-        own = graph.left[pairs], graph.right[pairs], self.odds[pairs], self._matched[pairs], self._cosines[pairs]
-        of_rows = table.sources, around.cosines, around.twins, around.lengths
-        context = _features(
-            *own, graph.starts, graph.neighbours, *self._by_row, *of_rows, around.clean, table.told_clean
+        """float32 (pairs, inputs). There may be a summary for each pair."""
+        graph, around, table, alone = (
+            self.graph,
+            self.around,
+            self.table,
+            np.clip(self.candidates.odds[pairs], -FAR, FAR),
         )
-        x = np.empty((len(context), WIDTH + 1 + len(DIGEST) + summary.shape[-1]), np.float32)
-        x[:, :WIDTH] = context.view(np.float32).reshape(-1, WIDTH)
-        x[:, WIDTH] = np.clip(self.candidates.odds[pairs], -FAR, FAR) / ODDS_UNIT
-        np.multiply(self.candidates.digest[pairs], np.float32(0.01), out=x[:, WIDTH + 1 : -summary.shape[-1]])
-        x[:, -summary.shape[-1] :] = summary
+        own = graph.left[pairs], graph.right[pairs], self.odds[pairs], alone, self._matched[pairs], self._cosines[pairs]
+        of_rows = table.sources, around.cosines, around.best, around.lengths
+        of_sources = self.overview.clean, table.told_clean, self.overview.curves
+        context = _features(*own, graph.starts, graph.neighbours, *self._by_row, *of_rows, *of_sources)
+        end = WIDTH + len(DIGEST)
+        x = np.empty((len(context), end + summary.shape[-1]), np.float32)
+        x[:, :WIDTH], x[:, end:] = context.view(np.float32).reshape(-1, WIDTH), summary
+        np.multiply(self.candidates.digest[pairs], np.float32(0.01), out=x[:, WIDTH:end])
         return x
-
-    def summary(self, counted: Bools | slice = slice(None)) -> Floats:
-        """The table in a few numbers: how many of these rows have a match, how many each, and how alike they are."""
-        graph, table = self.graph, self.table
-        best, mass = _best_and_mass(graph.starts, self._by_row[1])
-        sample = slice(None, None, len(graph.left) // 100_000 + 1)
-        share = self.probability[sample] / (1 + mass[graph.left[sample]] + mass[graph.right[sample]])
-        likeness = (share @ self.candidates.digest[sample, : NAME_SPELLING + 2] / 100 + 0.07) / (share.sum() + 0.1)
-        best, mass, sources = best[counted], mass[counted], table.sources[counted]
-        matched, rate = best.sum() + 0.1, (best.sum() + 0.5) / (len(best) + 2)
-        overlap = (np.bincount(sources, best, 1) + 0.5) / (np.bincount(sources, minlength=1) + 2)
-        amount = [rate, np.log(rate + 0.002) / 3, overlap.max(), np.log1p(min(matched, 200)) / 4]
-        shape = [((best**2).sum() + 0.08) / matched, np.log1p(min((best * mass).sum() / matched, 30)) / 2]
-        return np.r_[table_inputs(table.layout, table.dataset.pool), amount, shape, likeness].astype(np.float32)
 
 
 def _cosines(candidates: Candidates) -> Floats:
@@ -137,32 +156,27 @@ def _matching_odds(graph: Adjacency, odds: Floats, apart: Ints) -> Floats:
 
 
 @kernel
-def _surroundings(left: Ints, right: Ints, cosine: Floats, odds: Floats, sources: Ints) -> tuple[Floats, Floats]:
-    nearest, twins = np.zeros((len(sources), NEAREST), np.float32), np.full(len(sources), -FAR, np.float32)
+def _surroundings(
+    left: Ints, right: Ints, cosine: Floats, odds: Floats, sources: Ints
+) -> tuple[Floats, Floats, Floats]:
+    nearest, best = np.zeros((len(sources), NEAREST), np.float32), np.full((len(sources), 2), -FAR, np.float32)
+    mass = np.zeros(len(sources), np.float32)
     for edge in range(len(left)):
+        place = WITHIN if sources[left[edge]] == sources[right[edge]] else ACROSS
         for row in (left[edge], right[edge]):
             value = cosine[edge]
             for at in range(NEAREST):
                 nearest[row, at], value = max(nearest[row, at], value), min(nearest[row, at], value)
-            if sources[left[edge]] == sources[right[edge]]:
-                twins[row] = max(twins[row], min(odds[edge], FAR))
-    return nearest, twins
-
-
-@kernel
-def _best_and_mass(starts: Ints, probability: Floats) -> tuple[Floats, Floats]:
-    best, mass = np.zeros(len(starts) - 1), np.zeros(len(starts) - 1)
-    for row in range(len(best)):
-        for at in range(starts[row], starts[row + 1]):
-            best[row], mass[row] = max(best[row], probability[at]), mass[row] + probability[at]
-    return best, mass
+            best[row, place] = max(best[row, place], min(odds[edge], FAR))
+            mass[row] += odds[edge] > 0
+    return nearest, best, mass
 
 
 @kernel
 def _features(
-    left: Ints, right: Ints, own: Floats, matched: Floats, cosine: Floats,
+    left: Ints, right: Ints, own: Floats, alone: Floats, matched: Floats, cosine: Floats,
     starts: Ints, neighbours: Ints, odds: Floats, probability: Floats,
-    sources: Ints, cosines: Floats, twins: Floats, lengths: Floats, clean: Floats, told: Floats,
+    sources: Ints, cosines: Floats, best_odds: Floats, lengths: Floats, clean: Floats, told: Floats, curves: Floats,
 ) -> Any:  # fmt: skip
     features, ends = np.zeros(len(left), CONTEXT), np.zeros(2, END)
     for edge in range(len(left)):
@@ -195,9 +209,17 @@ def _features(
             end.conflict = (b_conflict if side else a_conflict) / ODDS_UNIT
             end.clean, end.told = clean[sources[partner]], told[sources[partner]] == 1
             end.rival, end.rivals = end.clean * (rival + FAR) / FAR, end.clean * min(rivals, 2)
-            end.twin, end.length = (twins[row] + FAR) / FAR * (sources[a] != sources[b]), lengths[row]
+            end.twin, end.length = (best_odds[row, WITHIN] + FAR) / FAR * (sources[a] != sources[b]), lengths[row]
             end.nearest = cosines[row, 1] if cosines[row, 0] <= cosine[edge] else cosines[row, 0]
             end.crowding = (cosines[row, NEAREST - 2] + cosines[row, NEAREST - 1]) / 2
+            point, across = int((alone[edge] + FAR) / STEP + 0.5), sources[a] != sources[b]
+            seen, null = (
+                curves[sources[row], ACROSS if across else WITHIN, point],
+                curves[sources[partner], WITHIN, point],
+            )
+            end.above, end.slope = seen[ABOVE], seen[SLOPE]
+            end.look_alikes, end.excess = null[ABOVE] * across, (seen[DENSITY] - null[DENSITY]) * across
+        pair.alone, pair.across = alone[edge] / ODDS_UNIT, sources[a] != sources[b]
         first = int(ends[1].mass < ends[0].mass)
         pair.fewer, pair.more = ends[first], ends[1 - first]
         pair.odds, pair.matched = own[edge] / ODDS_UNIT, matched[edge] / ODDS_UNIT * max(ends[0].clean, ends[1].clean)

@@ -50,6 +50,7 @@ FIELD_FEATURES = (
     "first_word",  # the first words are matched; of two codes, the share that they begin with
     "reordered",
     "fewer_words",
+    "words_left",  # a quarter for each, on the side that has more
     "distance",  # between two numbers, dates or points, on a log scale
 )
 #: A field's `weight` is below 1 where another field, which determines it, has already agreed.

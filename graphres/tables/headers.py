@@ -79,11 +79,11 @@ _HINTS = (
     ),
     (Hint("doi", "code", IDENTIFIES), " (doi|di) "),
     (Hint("serial", "code", SHARED), " (e? ?issn|sn|ei) "),
-    (Hint("model", "code", IDENTIFIES), " (model ?(no|nr|num|number)?|mpn|part ?(no|number)) "),
+    (Hint("model", "code", IDENTIFIES), " (model ?(no|nr|num|number)?|mpn|sku|asin|part ?(no|number)) "),
     (
         Hint("identifier", "code", IDENTIFIES),
         " (ssn|soc sec|social security|nino|nhs|tax|vat|ein|tin|passport|licen[cs]e|national id|reg|registration|crn"
-        "|npi|lei|duns|siren|siret|nif|cif|dni|cpf|cnpj|bsn|kvk|iban|isbn|ean|upc|gtin|barcode|sku|asin|pmid|vin"
+        "|npi|lei|duns|siren|siret|nif|cif|dni|cpf|cnpj|bsn|kvk|iban|isbn|ean|upc|gtin|barcode|pmid|vin"
         "|serial|orcid|身份证号?) ",
     ),
     (Hint("price", "number", SHARED), "price|preis| prix |precio|prezzo|preco|prijs| cost |价格"),
@@ -95,7 +95,8 @@ _HINTS = (
     (Hint("pages", None, IDENTIFIES), " (pages?|bp|sp|seiten) "),
     (Hint("volume", None, SHARED), " (volume|vol|vl|issue|is) "),
     (Hint("authors", "list", SHARED), "author|autor|auteur| (au|af|editors?|starring|cast|actors?|writers?) |作者"),
-    (Hint("maker", None, SHARED), " (artist|brand|manufacturer|make|marke|marque|marca|studio|brewery|品牌) "),
+    (Hint("brand", None, SHARED), " (brand|manufacturer|make|marke|hersteller|marque|marca|merk|brewery|品牌) "),
+    (Hint("maker", None, SHARED), " (artist|studio|band|performer|composer|interpret|kunstler) "),
     (Hint("venue", None, SHARED), " (journal|venue|so|booktitle|publisher|pu|album|series|committee|agency|dept) "),
     (
         Hint("category", None, SHARED),

@@ -64,6 +64,8 @@ class Layout:
     kinds: dict[str, str]
     #: The columns that are one attribute for a golden record.
     golden: dict[str, list[list[str]]]
+    #: Whether the user said which columns name the entity, so that the others only support.
+    told_identity: bool = False
     #: The columns that proved to describe only the row.
     set_aside: list[str] = field(default_factory=list)
 

@@ -18,13 +18,14 @@ from graphres.core.references import Labels
 from graphres.core.workers import threaded
 from graphres.learning import classifiers
 from graphres.learning.folds import deal, label_units, of_pairs
-from graphres.learning.partial_labels import labelled_pairs
+from graphres.learning.partial_labels import compared_apart, labelled_pairs
 from graphres.learning.significance import standard_errors, sureness
-from graphres.tables.clusters import by_probability
-from graphres.tables.context import FAR, ODDS_UNIT, Context
+from graphres.tables.clusters import by_probability, set_apart_vague
+from graphres.tables.context import ODDS_UNIT, Context
 from graphres.tables.features import CONTRAST, EQUAL, MISSING, as_matrix
 from graphres.tables.merging import COMPARING, ClusterPairs, merged
 from graphres.tables.networks import Networks, mean_log_odds
+from graphres.tables.overlap import FAR
 from graphres.tables.scoring import CHUNK, Scoring
 
 FOLDS = 4
@@ -38,7 +39,7 @@ RIDGE, BLEND_RIDGE, MERGE_RIDGE = 8.0, 8.0, 3.0
 #: The share of each learner in the blend before held-out pairs move it.
 FIRST_SHARE = 0.4
 #: A correction counts half if held-out entities gain by this many standard errors, and by one more if they are so few.
-DOUBT, FEW = 0.5, 30
+DOUBT, FEW = 1.2, 30
 #: Beyond this many pairs, an entity's pairs count for less: they are far from independent.
 CROWD = 30
 _FIELD_FEATURES = ["likeness", "shared", "spelling", "more_unexplained", "less_left", "distance"]
@@ -68,6 +69,7 @@ def clustered(task: Task, scoring: Scoring, networks: Networks) -> tuple[Plain, 
         scoring.rescore(
             lambda pairs: _blended(_log_odds(correction.learners, _features(scoring, context, pairs)), correction.blend)
         )
+    set_apart_vague(scoring.graph, scoring.candidates, scoring.odds)
     clusters = by_probability(len(table), scoring.graph.left, scoring.graph.right, sigmoid(scoring.odds), scoring.rules)
     clusters = merged(scoring, clusters, _Merges(networks, labels, correction))
     return asdict(correction), clusters
@@ -110,7 +112,8 @@ def _blended(odds: Floats, blend: Floats | list[float]) -> Floats:
 def _fit_pairs(scoring: Scoring, labels: Labels, correction: Correction) -> None:
     """Fit the correction and apply it. A pair with a labelled end gets it from learners that never saw that entity."""
     left, right, context = scoring.graph.left, scoring.graph.right, scoring.context()
-    examples = labelled_pairs(labels, left, right, context.probability)
+    origins = compared_apart(labels, scoring.table.sources)
+    examples = labelled_pairs(labels, left, right, context.probability, None, 1.0 * (origins[left] != origins[right]))
     if not len(examples):
         return
     units = label_units(labels)
@@ -165,7 +168,7 @@ class _Merges:
         self.examples: list[tuple[Floats, Bools, Floats, Floats]] = []
 
     def __call__(self, pairs: ClusterPairs, clusters: Ints) -> Floats:
-        odds = mean_log_odds(self.networks.merge, pairs.inputs)
+        odds = np.minimum(mean_log_odds(self.networks.merge, pairs.inputs), pairs.ceiling)
         x = np.column_stack([np.ones(len(odds)), odds.clip(-FAR, FAR) / ODDS_UNIT, pairs.inputs[:, :COMPARING] - 0.5])
         if self.labels:
             self._learn(pairs, clusters, x, odds)

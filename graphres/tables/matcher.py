@@ -36,7 +36,7 @@ class Tables:
 
     @property
     def version(self) -> Version:
-        return Version(weights=shipped.fingerprint(shipped.path(SHIPPED)), features=2, tokeniser=2)
+        return Version(weights=shipped.fingerprint(shipped.path(SHIPPED)), features=3, tokeniser=3)
 
     def propose(self, task: Task) -> Proposal:
         wanted, layout, networks = _wanted(task), _layout(task), shipped_networks()
@@ -45,20 +45,12 @@ class Tables:
         with threadpool_limits(1, "blas"):  # chunks already fill the cores
             if task.statistics:
                 statistics = Statistics.restored(task.statistics, layout)
-                scoring = score_part(
-                    task,
-                    layout,
-                    networks,
-                    statistics.dataset,
-                    statistics.survey,
-                    statistics.clean,
-                    statistics.summaries,
-                )
+                scoring = score_part(task, layout, networks, statistics)
             else:
                 searched = search(task, layout, networks, settled=bool(task.learned))
                 scoring = score_whole(task, searched, networks)
-                clean = dict(zip(scoring.table.source_names, scoring.around.clean.tolist(), strict=True))
-                statistics = Statistics(scoring.table.dataset, searched.survey, clean, scoring.summaries)
+                table = searched.table
+                statistics = Statistics(table.dataset, searched.survey, scoring.overview, table.source_names)
             correction, clusters = learning.clustered(task, scoring, networks)
         layout, counts = scoring.table.layout, statistics.survey.counts
         if task.learned:
@@ -71,7 +63,7 @@ class Tables:
         scorers = {
             PAIR_MODEL: lambda: sigmoid(scoring.odds),
             IDENTITY: lambda: systems.identity(scoring.candidates),
-            DIFFERENCES: lambda: systems.differences(scoring.candidates, layout, counts),
+            DIFFERENCES: lambda: systems.differences(scoring.candidates, scoring.odds),
             FELLEGI_SUNTER: lambda: systems.fellegi_sunter(scoring.candidates.levels, weights, prior),
             TFIDF: lambda: systems.tfidf(scoring.candidates),
         }
@@ -203,8 +195,8 @@ def _tell_of_sources(scoring: Scoring) -> None:
     untold = [at for at, told in enumerate(table.told_clean) if np.isnan(told)]
     if len(table.told_clean) < 2 or not untold:
         return
-    clean = [table.source_names[at] for at in untold if scoring.around.clean[at] > 0.5]
-    others = [table.source_names[at] for at in untold if scoring.around.clean[at] <= 0.5]
+    clean = [table.source_names[at] for at in untold if scoring.overview.clean[at] > 0.5]
+    others = [table.source_names[at] for at in untold if scoring.overview.clean[at] <= 0.5]
     found = [f"{_some(clean)}: few duplicates or none"] * bool(clean) + [
         f"{_some(others)}: may hold duplicates"
     ] * bool(others)

@@ -14,8 +14,9 @@ from graphres.clustering.correlation import correlate
 from graphres.core.arrays import Bools, Floats, Ints, distinct, kernel, mixed, pair_codes, pair_ends, spans
 from graphres.core.odds import sigmoid
 from graphres.tables.candidates import DIGEST, Candidates
-from graphres.tables.context import FAR, ODDS_UNIT
+from graphres.tables.context import ODDS_UNIT
 from graphres.tables.nearest import SLOTS, TERMS, Vectors, nearest_pairs
+from graphres.tables.overlap import FAR
 from graphres.tables.scoring import Scoring, allowed_pairs
 from graphres.tables.words import word_table
 
@@ -41,6 +42,8 @@ class ClusterPairs:
     inputs: Floats
     #: (pairs,): the likeliest of the sampled pairs of rows.
     bridges: Candidates
+    #: The most log odds that the decisive differences of most of the sampled pairs allow.
+    ceiling: Floats
 
 
 def merged(scoring: Scoring, clusters: Ints, log_odds: Callable[[ClusterPairs, Ints], Floats]) -> Ints:
@@ -131,10 +134,11 @@ def cluster_pairs(scoring: Scoring, clusters: Ints, changed: Bools) -> ClusterPa
         *(np.log1p(count) / 3, mass / (count + 0.5), best, np.minimum(mass / sizes[small], 4) / 2),
         *(np.minimum(np.log(sizes[ends]), 5) / 3 for ends in (small, big)),
         *(cohesion[ends] for ends in (small, big)),
-        np.broadcast_to(scoring.summaries[-1], (len(left), len(scoring.summaries[-1]))),
+        np.broadcast_to(scoring.overview.summary, (len(left), len(scoring.overview.summary))),
     ]
+    ceiling = np.median(sampled.ceiling.reshape(odds.shape), axis=1)
     likeliest = np.arange(len(left)) * SAMPLED_PAIRS + odds.argmax(axis=1)
-    return ClusterPairs(left, right, np.column_stack(columns).astype(np.float32), sampled.take(likeliest))
+    return ClusterPairs(left, right, np.column_stack(columns).astype(np.float32), sampled.take(likeliest), ceiling)
 
 
 def _links(scoring: Scoring, clusters: Ints, large: Ints) -> tuple[pl.DataFrame, Floats]:

@@ -19,7 +19,7 @@ MOST_ATTRIBUTES = 40
 #: A value is a dummy if it is this many times as common as the fourth commonest.
 DUMMY_RATIO = 8
 #: In a table of people or organisations, these are about something that they bought.
-_OF_GOODS = ("price", "model", "variant", "product")
+_OF_GOODS = ("price", "model", "variant", "product", "brand")
 _WHOLE_NAMES = {"person": "name", "date": "date", "address": "address", "coordinate": "position"}
 
 
@@ -29,7 +29,7 @@ def infer_layout(references: References, settings: Settings) -> Layout:
     groups = find_groups([one for one in columns if one.name not in describing], references, settings.attributes)
     kinds = {column.name: column.kind for column in columns}
     if not groups:
-        return Layout([], "other", kinds, {}, describing)
+        return Layout([], "other", kinds, {}, set_aside=describing)
     names = _names(groups, settings)
     golden = {names[id(group)]: ways for group in groups if len(ways := _golden_spellings(group)) > 1}
     naming = _naming(groups, settings)
@@ -52,7 +52,7 @@ def infer_layout(references: References, settings: Settings) -> Layout:
     attributes.sort(key=lambda attribute: attribute.role == DESCRIBES)
     read = {column.name: column.kind for group in naming + others for column in group.columns}
     shown = {name: kind if name in describing else read.get(name, IGNORE) for name, kind in kinds.items()}
-    return Layout(attributes, subject, shown, golden, describing)
+    return Layout(attributes, subject, shown, golden, bool(settings.identity), describing)
 
 
 def dummy_hashes(values: pl.Series) -> pl.Series:

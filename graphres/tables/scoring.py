@@ -1,7 +1,7 @@
 """From a table to scored candidates: search, survey, compare, and weigh each pair in its context."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,22 +9,24 @@ from graphres.clustering.components import components
 from graphres.core import progress
 from graphres.core.arrays import Bools, Floats, Ints, distinct, pair_codes, pair_ends
 from graphres.core.constraints import Constraints
-from graphres.core.odds import sigmoid
 from graphres.core.protocol import Task
 from graphres.core.workers import threaded
-from graphres.tables.candidates import Candidates, PairScorer
-from graphres.tables.context import RATE, Context, Surroundings
+from graphres.tables.candidates import Candidates, PairScorer, told_floor
+from graphres.tables.context import RATE, Context, Overview, Surroundings
 from graphres.tables.copies import Copies
+from graphres.tables.differences import find_differences
 from graphres.tables.graph import Adjacency, two_steps_apart
 from graphres.tables.layout import Layout
 from graphres.tables.networks import Layers, Networks, mean_log_odds
+from graphres.tables.overlap import ACROSS, curve, source_curves
 from graphres.tables.pair_classifier import PairClassifier
-from graphres.tables.sources import cleanliness
+from graphres.tables.sources import clean_list, cleanliness
+from graphres.tables.stored import Statistics
 from graphres.tables.survey import Survey, sample_of, settled_roles, survey_columns, survey_duplicates
-from graphres.tables.table import Dataset, Table
+from graphres.tables.table import Table
 
-#: Pairs below these log odds are dropped, unless a chain of matches joins them.
-HOPELESS = -7.5
+#: Pairs below these log odds are dropped, unless a chain of pairs above the second joins them.
+HOPELESS, LINKING = -7.5, -1.0
 #: About this many pairs that are two matches apart are added, between the fewest and the most for a row.
 FURTHER, FEWEST_FURTHER, MOST_FURTHER = 200_000, 2, 6
 CHUNK = 4096
@@ -63,26 +65,33 @@ class Scoring:
     #: On the table's rows.
     rules: Constraints
     around: Surroundings
+    overview: Overview
     candidates: Candidates
     odds: Floats
     #: The sorted codes of the pairs that stay however hopeless.
     required: Ints
-    #: For each round of context that has been run.
-    summaries: list[Floats] = field(default_factory=list)
+    #: The rows that have just arrived, and the summary for their pairs.
+    arrivals: tuple[Bools, Floats] | None = None
 
     def __post_init__(self) -> None:
         self.graph = Adjacency.of(len(self.table), self.candidates.left, self.candidates.right)
 
     def context(self) -> Context:
-        return Context(self.table, self.around, self.candidates, self.graph, self.odds)
+        return Context(self.table, self.around, self.overview, self.candidates, self.graph, self.odds)
 
-    def weigh_context(self, networks: list[Layers], summary: Floats | None = None, each: Floats | None = None) -> None:
-        """One round, with this table's own summary unless one is given, or one for `each` pair."""
+    def weigh_context(self, networks: list[Layers]) -> None:
+        """One round."""
         context = self.context()
-        self.summaries.append(context.summary() if summary is None else summary)
 
         def score(pairs: slice) -> Floats:
-            return mean_log_odds(networks, context.inputs(pairs, self.summaries[-1] if each is None else each[pairs]))
+            summary = self.overview.summary
+            if self.arrivals is not None:
+                new, theirs = self.arrivals
+                summary = np.where(
+                    (new[self.graph.left[pairs]] | new[self.graph.right[pairs]])[:, None], theirs, summary
+                )
+            odds = np.minimum(mean_log_odds(networks, context.inputs(pairs, summary)), self.candidates.ceiling[pairs])
+            return np.maximum(odds, told_floor(self.candidates.digest[pairs])) if self.scorer.only_support else odds
 
         self.rescore(score)
 
@@ -102,65 +111,70 @@ class Scoring:
 
 
 def pair_scorer(table: Table, survey: Survey, networks: Networks) -> PairScorer:
-    return PairScorer(
-        survey.comparer(table), PairClassifier(networks.pair, table.layout, survey.counts, table.dataset.pool)
-    )
+    layout = table.layout
+    classifier = PairClassifier(networks.pair, layout, survey.counts, table.dataset.pool)
+    differences = find_differences(layout, survey.counts, len(table.source_names))
+    return PairScorer(survey.comparer(table), classifier, differences, layout.told_identity)
 
 
-def score_pairs(task: Task, searched: Searched, networks: Networks, clean: Floats | None = None) -> Scoring:
-    """Score the candidates, and the pairs that are asked for or labelled, each by itself."""
+def score_pairs(task: Task, searched: Searched, networks: Networks) -> tuple[PairScorer, Candidates, Ints]:
+    """Score the candidates, and the required pairs, each by itself. Those are asked for, labelled, or speak for copies."""
     table, scorer = searched.table, pair_scorer(searched.table, searched.survey, networks)
     ends = np.r_[task.left, task.labels.left], np.r_[task.right, task.labels.right]
     required = distinct(np.r_[pair_codes(*map(table.rows_of, ends)), Copies.of(table).codes])
     left, right = pair_ends(distinct(np.r_[searched.codes, required]) if len(required) else searched.codes)
     with progress.stage("Comparing", len(left)) as stage:
-        candidates = scorer.score(table.records, left, right, stage)
-    return opened(table, scorer, task.rules.take(table.references, len(task.references)), candidates, required, clean)
+        return scorer, scorer.score(table.records, left, right, stage), required
 
 
 def score_whole(task: Task, searched: Searched, networks: Networks) -> Scoring:
-    scoring = score_pairs(task, searched, networks)
+    scoring = opened(task, searched.table, *score_pairs(task, searched, networks))
     with progress.stage("Weighing the evidence"):
         for members in networks.context:
             scoring.weigh_context(members)
     return scoring
 
 
-def score_part(
-    task: Task, layout: Layout, networks: Networks, dataset: Dataset, survey: Survey, clean: dict[str, float],
-    summaries: list[Floats],
-) -> Scoring:  # fmt: skip
+def score_part(task: Task, layout: Layout, networks: Networks, whole: Statistics) -> Scoring:
     """Score a part of a dataset, with what was found of the whole.
 
     A list without duplicates shows nothing of how arrivals differ from it, or of how many have a match. So arrivals
-    add their own pairs to the survey, and are judged by their own share of matches where that is higher.
+    add their own pairs to the survey, and are judged as a source of their own, by their own share of matches.
     """
-    table = Table.read(task, layout, dataset)
-    codes, likely = table.candidates()
+    table = Table.read(task, layout, whole.dataset)
     new = np.zeros(len(table), bool) if task.arrivals is None else task.arrivals[table.references]
+    known = np.array([whole.sources.index(name) if name in whole.sources else -1 for name in table.source_names])
+    clean = np.where(known >= 0, whole.overview.clean[known], 0)
+    if new.any() and len(known) == 1 and table.told_clean[0] != 1:
+        table = replace(table, sources=new.astype(np.int32), told_clean=np.array([table.told_clean[0], 0]))
+        known, clean = np.array([known[0], -1]), np.array([clean_list(whole.overview.summary[RATE]), 0])
+    codes, likely = table.candidates()
     left, right = pair_ends(likely)
-    survey = survey_duplicates(table, survey, likely[new[left] != new[right]], networks.first_look)
-    estimated = np.array([clean.get(name, 0.0) for name in table.source_names])
-    clean_now = np.where(np.isnan(table.told_clean), estimated, table.told_clean)
-    scoring = score_pairs(task, Searched(table, codes, survey), networks, clean_now)
-    arriving = (new[scoring.graph.left] | new[scoring.graph.right])[:, None]
-    for members, stored in zip(networks.context, summaries, strict=True):
-        own = scoring.context().summary(new) if new.any() else stored
-        scoring.weigh_context(members, stored, np.where(arriving, own, stored) if own[RATE] > stored[RATE] else None)
+    survey = survey_duplicates(table, whole.survey, likely[new[left] != new[right]], networks.first_look)
+    scoring = opened(task, table, *score_pairs(task, Searched(table, codes, survey), networks))
+    curves = np.where((known >= 0)[:, None, None, None], whole.overview.curves[known], scoring.overview.curves)
+    if new.any():
+        curves[:, ACROSS] = curve(scoring.around.best[new, ACROSS])
+        own = scoring.around.summary(table, new)
+        scoring.arrivals = (new, own) if own[RATE] > whole.overview.summary[RATE] else None
+    clean = np.where(np.isnan(table.told_clean), clean, table.told_clean)
+    scoring.overview = Overview(clean, curves, whole.overview.summary)
+    for members in networks.context:
+        scoring.weigh_context(members)
     return scoring
 
 
-def opened(
-    table: Table, scorer: PairScorer, rules: Constraints, candidates: Candidates, required: Ints, clean: Floats | None
-) -> Scoring:
-    """Drop the pairs that are barred or hopeless, and add those that are two matches apart.
+def opened(task: Task, table: Table, scorer: PairScorer, candidates: Candidates, required: Ints) -> Scoring:
+    """Take an overview, drop the pairs that are barred or hopeless, and add those that are two matches apart.
 
     The added pairs complete an entity, or show that one vague row links two.
     """
     left, right, size = candidates.left, candidates.right, len(table)
-    clean = cleanliness(table, left, right, sigmoid(candidates.odds)) if clean is None else clean
-    around, allowed = Surroundings.of(table, candidates, clean), allowed_pairs(rules, table.blocks, left, right)
-    matches = allowed & (candidates.odds > 0)
+    rules, around = task.rules.take(table.references, len(task.references)), Surroundings.of(table, candidates)
+    clean = cleanliness(table, left, right, candidates.odds)
+    overview = Overview(clean, source_curves(around.best, table.sources, len(clean)), around.summary(table))
+    allowed = allowed_pairs(rules, table.blocks, left, right)
+    matches = allowed & (candidates.odds > LINKING)
     part = components(size, left[matches], right[matches])
     kept = allowed & ((candidates.odds > HOPELESS) | (part[left] == part[right]))
     kept[np.searchsorted(candidates.codes, required)] = True
@@ -169,7 +183,7 @@ def opened(
     left, right = pair_ends(two_steps_apart(Adjacency.of(size, candidates.left, candidates.right), matches[kept], most))
     allowed = allowed_pairs(rules, table.blocks, left, right)
     candidates = candidates.joined(scorer.score(table.records, left[allowed], right[allowed]))
-    return Scoring(table, scorer, rules, around, candidates, candidates.odds.copy(), required)
+    return Scoring(table, scorer, rules, around, overview, candidates, candidates.odds.copy(), required)
 
 
 def allowed_pairs(rules: Constraints, blocks: Ints, left: Ints, right: Ints) -> Bools:

@@ -4,11 +4,13 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from graphres.core.arrays import Floats, Plain
+from graphres.core.arrays import Plain
 from graphres.core.errors import InputError
+from graphres.tables.context import Overview
 from graphres.tables.features import LEVELS
 from graphres.tables.frequencies import TRIGRAMS, Frequencies
 from graphres.tables.layout import Layout
+from graphres.tables.overlap import POINTS
 from graphres.tables.pair_classifier import LevelCounts
 from graphres.tables.records import number_count
 from graphres.tables.survey import Survey
@@ -19,10 +21,9 @@ from graphres.tables.table import Dataset
 class Statistics:
     dataset: Dataset
     survey: Survey
-    #: For each source's name, how sure it is that it has no duplicates.
-    clean: dict[str, float]
-    #: The table's summary in each round of context.
-    summaries: list[Floats]
+    overview: Overview
+    #: The names of the overview's sources.
+    sources: list[str]
 
     def plain(self) -> Plain:
         dataset, survey = self.dataset, self.survey
@@ -33,8 +34,8 @@ class Statistics:
             "counts": asdict(survey.counts),
             "dependence": survey.dependence,
             "habits": survey.habits,
-            "clean": self.clean,
-            "summaries": self.summaries,
+            "overview": asdict(self.overview),
+            "sources": self.sources,
         }
 
     @classmethod
@@ -49,16 +50,19 @@ class Statistics:
             survey = Survey(
                 counts, np.require(plain["dependence"], np.float32, ["C", "W"]), np.asarray(plain["habits"], np.uint8)
             )
+            overview = Overview(**{name: np.asarray(part) for name, part in plain["overview"].items()})
+            sources = list(plain["sources"])
             attributes, numbers = len(layout.attributes), sum(map(number_count, layout.attributes))
             if (
                 (len(frequencies.surprisals), len(frequencies.trigrams), len(frequencies.quantiles))
                 == (256, TRIGRAMS, numbers)
+                and (overview.clean.shape, overview.curves.shape) == ((len(sources),), (len(sources), 2, POINTS, 3))
                 and min(len(frequencies.terms), len(survey.habits)) > 0
                 and (survey.dependence.shape, survey.habits.shape[1:]) == ((attributes, attributes), (3,))
                 and counts.sure.shape == counts.random.shape == counts.matched.shape == (len(layout.fields), LEVELS)
             ):
                 dataset = Dataset(frequencies, int(plain["size"]), float(plain["pool"]))
-                return cls(dataset, survey, dict(plain["clean"]), [np.asarray(one) for one in plain["summaries"]])
+                return cls(dataset, survey, overview, sources)
         except (KeyError, TypeError, ValueError):
             pass
         raise InputError("The dataset's stored frequencies do not fit its model. Resolve it again.")

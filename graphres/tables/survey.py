@@ -9,7 +9,7 @@ from graphres.core.arrays import Floats, Ints, first_of, pair_codes, pair_ends
 from graphres.core.odds import sigmoid
 from graphres.core.workers import threaded
 from graphres.tables.comparison import Comparer
-from graphres.tables.features import CONTRAST, EQUAL, LEVELS, MISSING, MISTYPED, PARTLY, Comparisons
+from graphres.tables.features import CONTAINED, CONTRAST, EQUAL, LEVELS, MISSING, PARTLY, SIMILAR, Comparisons
 from graphres.tables.headers import DESCRIBES, SHARED
 from graphres.tables.layout import Layout
 from graphres.tables.networks import PairNetwork
@@ -24,6 +24,8 @@ SAMPLED_FIELDS, RANDOM_PAIRS, SHARERS = 200_000, 3000, 200
 SAMPLED_ROWS = 20_000
 #: A pair counts as sure by its probability to this power.
 SURENESS = 4
+#: The belief that a row matches its nearest, whose name contains its own or lies in it.
+NEAREST_BELIEF = 0.4
 MOST_WORD_SLOTS = 1 << 18
 #: Two names are near if no more words than this are left between them.
 NEAR = 3
@@ -88,7 +90,7 @@ def survey_duplicates(table: Table, survey: Survey, likely: Ints, first_look: li
     )
     belief = sigmoid(odds)
     within = table.sources[left] == table.sources[right]
-    clean = np.where(within, cleanliness(table, left, right, belief)[table.sources[left]], 0)
+    clean = np.where(within, cleanliness(table, left, right, odds)[table.sources[left]], 0)
     allowed = ~(within & (table.told_clean[table.sources[left]] == 1))
     # A large entity has many pairs, which are far from independent.
     mass = np.bincount(np.r_[left, right], np.tile(belief, 2), len(table))
@@ -96,7 +98,14 @@ def survey_duplicates(table: Table, survey: Survey, likely: Ints, first_look: li
     sure = level_counts(levels, sigmoid(odds_without) ** SURENESS * weight[:, None])
     matched = level_counts(levels, (belief**2 * weight)[:, None])
     counts = replace(survey.counts, sure=survey.counts.sure + sure, matched=survey.counts.matched + matched)
-    habits = survey.habits if len(survey.habits) > 1 else _habits(words, belief * weight, clean, slots)
+    # Where duplicates are worded so differently that few are believed yet, a row's nearest shows what they drop.
+    best = np.full(len(table), -np.inf)
+    np.maximum.at(best, np.r_[left, right], np.tile(np.where(allowed, odds, -np.inf), 2))
+    contained = (words < 0).any(axis=2).sum(axis=1) < 2
+    nearest = NEAREST_BELIEF * (contained & (odds >= np.minimum(best[left], best[right])))
+    habits = (
+        survey.habits if len(survey.habits) > 1 else _habits(words, np.maximum(belief, nearest) * weight, clean, slots)
+    )
     return Survey(counts, survey.dependence, habits)
 
 
@@ -108,8 +117,9 @@ def settled_roles(table: Table, survey: Survey, step: int, told: set[str]) -> La
             continue
         field = next(at for at, field in enumerate(layout.fields) if field.attribute == place)
         witnesses = counts.sure[field, 1:].sum()
-        agreeing = counts.sure[field, MISTYPED:].sum() / max(witnesses, 1e-9)
-        chance = counts.random[field, MISTYPED:].sum() / max(counts.random[field, 1:].sum(), 1)
+        alike = {"list": PARTLY, "text": PARTLY, "number": SIMILAR}.get(attribute.kind, CONTAINED)
+        agreeing = counts.sure[field, alike:].sum() / max(witnesses, 1e-9)
+        chance = counts.random[field, alike:].sum() / max(counts.random[field, 1:].sum(), 1)
         lift, enough = (agreeing - chance) / (1.02 - chance), witnesses >= FEWEST_WITNESSES
         if attribute.role == DESCRIBES:
             if told & set(attribute.columns) or (enough and lift > 0.5):

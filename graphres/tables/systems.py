@@ -2,17 +2,13 @@
 
 import numpy as np
 
-from graphres.core.arrays import Bools, Floats, Ints
+from graphres.core.arrays import Floats, Ints
 from graphres.core.odds import logit, sigmoid
 from graphres.tables.candidates import COSINE, IDENTITY, NAME_SPELLING, Candidates
-from graphres.tables.features import CONTRAST, DIFFERENT, LEVELS, MISSING
-from graphres.tables.headers import IDENTIFIES
-from graphres.tables.layout import Layout
+from graphres.tables.features import LEVELS
 from graphres.tables.pair_classifier import BELIEF, USUAL, LevelCounts, level_shares
 from graphres.tables.survey import level_counts
 
-#: A difference decides unless more than this share of the table's likely matches have it.
-USUAL_NOISE = 0.015
 #: Fellegi-Sunter's EM takes this many steps, on at most this many candidates.
 EM_STEPS, EM_SAMPLE = 8, 20_000
 
@@ -27,21 +23,10 @@ def identity(candidates: Candidates) -> Floats:
     return (2 * candidates.digest[:, IDENTITY].astype(np.float32) + candidates.digest[:, NAME_SPELLING]) / 300
 
 
-def decisive_differences(levels: Ints, layout: Layout, counts: LevelCounts) -> Bools:
-    """The pairs with a contrast in an identifying field, of a kind that this table's duplicates do not show."""
-    decisive = np.zeros(len(levels), bool)
-    for at, field in enumerate(layout.fields):
-        attribute, matched = layout.attributes[field.attribute], counts.matched[at]
-        deciding = [CONTRAST, DIFFERENT] if attribute.kind == "code" else [CONTRAST]
-        if attribute.role == IDENTIFIES and matched[deciding].sum() <= USUAL_NOISE * matched[1:].sum() + 1:
-            decisive |= (levels[:, at] != MISSING) & (levels[:, at] <= deciding[-1])
-    return decisive
-
-
-def differences(candidates: Candidates, layout: Layout, counts: LevelCounts) -> Floats:
-    """Rows that are alike match, unless a decisive difference parts them. Only then is the score 0."""
+def differences(candidates: Candidates, odds: Floats) -> Floats:
+    """Rows that are alike match, unless a decisive difference parts them that no labels overrule. Only then is it 0."""
     alike = np.maximum(np.sqrt(tfidf(candidates) * identity(candidates)), np.float32(0.01))
-    return alike * ~decisive_differences(candidates.levels, layout, counts)
+    return alike * ((candidates.ceiling >= 0) | (odds > 0))
 
 
 def match_weights(matches: Floats, counts: LevelCounts) -> Floats:

@@ -45,7 +45,10 @@ SIMILAR_FROM, PARTLY_FROM = 0.55, 0.15
 #: One side of a field, summed over its words. `forms` has a bit for each form of word left, and `units` for each unit.
 SIDE = np.dtype(
     [
-        *((name, np.int32) for name in ("words", "words_left", "forms", "units", "how", "reordered", "first_left")),
+        *(
+            (name, np.int32)
+            for name in ("words", "words_left", "forms", "aside_forms", "units", "how", "reordered", "first_left")
+        ),
         *((name, np.float32) for name in ("total", "matched", "shared", "rarest_shared", "left", "rare_left")),
         *((name, np.float32) for name in ("unexplained", "essential", "parting", "swapping", "established")),
         *((name, np.float32) for name in ("slipped", "weakest", "numeral_shared", "code_shared", "near", "first")),
@@ -57,7 +60,7 @@ _VARIANTS = 1 << COLOUR | 1 << SIZE | 1 << QUALIFIER | 1 << FLAT
 @routine
 def sum_side(letters: Ints, words: Any, cell: Any, others: Any, part: int, habits: Floats, side: Any) -> None:
     """`habits` are the statistics on words, by slot."""
-    count = words_left = forms = units = reordered = 0
+    count = words_left = forms = aside_forms = units = reordered = 0
     how, partner, first_left = alignment.EQUAL, -1, -1
     total = matched = shared = rarest_shared = left = rare_left = unexplained = essential = parting = swapping = 0.0
     established = slipped = numeral_shared = code_shared = near = first = 0.0
@@ -89,7 +92,8 @@ def sum_side(letters: Ints, words: Any, cell: Any, others: Any, part: int, habit
             words_left, left, rare_left = words_left + 1, left + weight, max(rare_left, weight)
             established, near = max(established, word.log_count), max(near, word.near)
             if not word.elsewhere:
-                forms |= 1 << word.form
+                forms |= (not word.aside) << word.form
+                aside_forms |= word.aside << word.form
                 unexplained += weight * (not word.aside)
                 essential += weight * (1 - habit[DROPPED])
                 parting, swapping = max(parting, habit[PARTING]), max(swapping, habit[SWAPPING])
@@ -100,7 +104,7 @@ def sum_side(letters: Ints, words: Any, cell: Any, others: Any, part: int, habit
     side.shared, side.rarest_shared, side.left, side.rare_left = shared, rarest_shared, left, rare_left
     side.unexplained, side.essential, side.parting, side.swapping = unexplained, essential, parting, swapping
     side.established, side.slipped, side.weakest, side.first = established, slipped, weakest, first
-    side.numeral_shared, side.code_shared, side.near = numeral_shared, code_shared, near
+    side.numeral_shared, side.code_shared, side.near, side.aside_forms = numeral_shared, code_shared, near, aside_forms
 
 
 @routine
@@ -121,7 +125,9 @@ def compare_sides(a: Any, b: Any, given_names: bool, known_names: bool, field: A
     field.fewer_words, field.slip = np.log(min(a.words, b.words)) / 3, 1 - min(a.weakest, b.weakest)
     field.numeral_shared = _scaled(min(a.numeral_shared, b.numeral_shared))
     field.code_shared = max(a.code_shared, b.code_shared) / NATS
-    both, either, how = a.forms & b.forms, a.forms | b.forms, min(a.how, b.how)
+    # What an aside holds can stand against the other's word, but is not missed when the other lacks it.
+    a_forms, b_forms = a.forms | a.aside_forms, b.forms | b.aside_forms
+    both, either, how = a_forms & b_forms, a.forms | b.forms, min(a.how, b.how)
     field.legal_contrast = both >> LEGAL_FORM & 1
     opposed = a.words_left > 0 and b.words_left > 0
     field.established = max(a.slipped, b.slipped, min(a.established, b.established) * opposed) / 4
@@ -140,9 +146,10 @@ def compare_sides(a: Any, b: Any, given_names: bool, known_names: bool, field: A
     field.more_unexplained = _scaled(max(a.unexplained, b.unexplained))
     field.less_essential = _scaled(min(a.essential, b.essential))
     field.more_essential = _scaled(max(a.essential, b.essential))
+    field.words_left = min(max(a.words_left, b.words_left), 8) / 4
     field.parting, field.swapping = max(a.parting, b.parting), min(a.swapping, b.swapping)
     numbering, sizing = 1 << NUMERAL | 1 << LETTER, 1 << SIZE | 1 << LETTER
-    field.numeral_contrast = a.forms & numbering != 0 and b.forms & numbering != 0
+    field.numeral_contrast = a_forms & numbering != 0 and b_forms & numbering != 0
     field.numeral_left, field.near_code = either & numbering != 0, min(a.near, b.near)
     field.code_contrast, field.code_left = both >> CODE & 1, either >> CODE & 1
     sized = either & 1 << SIZE != 0 and a.forms & sizing != 0 and b.forms & sizing != 0

@@ -30,9 +30,12 @@ class Domain:
     #: How prone its rows are to typing errors, and some columns to hold another entity's value, against the usual.
     slips = 1.0
     stable: dict[str, float] = {}
+    #: The shapes that half of its tables have.
+    shapes: tuple[str, ...] = ()
 
-    def __init__(self, rng: random.Random, entities: int) -> None:
-        self.rng, self.entities = rng, entities
+    def __init__(self, rng: random.Random, entities: int, linked: bool) -> None:
+        #: Two sources of a linked table may differ more than the rows of one list do.
+        self.rng, self.entities, self.linked = rng, entities, linked
         #: The chance that a family has one more member.
         self.kin = rng.choice([0.0, 0.05, 0.15, 0.3, 0.45, 0.6])
         self.words = Words(rng, int(log_uniform(rng, 1500, 30000)), rng.uniform(0.9, 1.15), rng.uniform(2, 15))

@@ -71,6 +71,7 @@ class Filings(Domain):
     """Filings: a firm's name, and the place, people and subjects of whichever of its divisions filed."""
 
     core = ("name",)
+    shapes = ("skewed", "few", "many")
 
     def prepare(self) -> None:
         self.stable, self.slips = {"name": 0.02}, self.rng.choice([1, 2])
@@ -110,6 +111,7 @@ class Firms(Domain):
     """Registers and vendor lists: subsidiaries, numbered funds, and bodies whose names follow one pattern."""
 
     core = ("name",)
+    shapes = ("some", "some", "rare", "listed", "linked", "pairs", "skewed")
 
     def prepare(self) -> None:
         rng = self.rng
@@ -119,7 +121,8 @@ class Firms(Domain):
         self.types.known |= {rank: trade for rank, trade in enumerate(TRADES) if self.maybe(0.7)}
         self.patterns, self.patterned = Words(rng, rng.randint(2, 30), 1.2, 1.0), rng.choice([0, 0.1, 0.5, 0.9])
         self.kinship = rng.sample(["subsidiary", "numbered", "rhyming", "regional", "neighbour"], rng.randint(1, 4))
-        self.bare = self.maybe(0.5)
+        self.bare, self.renamed = self.maybe(0.5), rng.choice([0, 0.1, 0.6]) * self.linked
+        self.programmes = rng.choice([0, 0, 0.05, 0.2])
 
     def own_name(self) -> list[str]:
         rng = self.rng
@@ -176,6 +179,12 @@ class Firms(Domain):
                     [word for word in [*words[1:], words[0]] if word != "of"],
                 ]
             )
+        if self.maybe(self.renamed):
+            at, word = rng.randrange(len(words)), rng.choice([self.types(), self.types(), self.words()])
+            common = words[at] in self.types.known.values()
+            words = [*words[:at], *[word] * self.maybe(0.7), *words[at + common :]]
+        if self.maybe(self.programmes):
+            words = [*words, "-", self.phrase(1, 3)]
         legal = rng.choice(firm["legal"]) * (manner("legal") < 0.75)
         name = " ".join([*words, rng.choice(rng.choice(LEGAL_FORMS)) if self.maybe(self.loose / 8) else legal])
         row = {"name": name[: -rng.randint(1, 4)] if len(name) > 20 and self.maybe(self.cut) else name}
@@ -189,15 +198,17 @@ class Bodies(Domain):
     """Institutions as people write them: a short name among departments, towns and countries that come and go."""
 
     core = ("name",)
+    shapes = ("many", "skewed")
 
     def prepare(self) -> None:
         rng = self.rng
-        self.kin *= 0.5
+        self.kin *= 0.4
         self.forms, self.units = (
             Words(rng, rng.randint(3, 20), 1.6, 1.0, (3,)),
             Words(rng, rng.randint(5, 80), 1.4, 1.0, (2, 3)),
         )
-        self.towns, self.extra = Words(rng, self.entities * 2 + 10, 0.6), rng.uniform(0.1, 0.7)
+        self.forms.known = dict(enumerate(["University", "Institute", "Center", "College"][: rng.randint(0, 4)]))
+        self.towns, self.extra = Words(rng, self.entities * 2 + 10, 0.6), rng.uniform(0.15, 0.8)
 
     def family(self) -> list[dict]:
         bodies = []
@@ -220,7 +231,7 @@ class Bodies(Domain):
             name = "".join(word[0] for word in name.split()) if name.count(" ") > 1 else body["own"]
         unit = (
             body["unit"]
-            if self.maybe(0.5)
+            if self.maybe(0.3)
             else f"{self.units(self.rng.randint(1, 3))} {self.words() * self.maybe(0.3)}"
         )
         country = self.fixed(("country", body["region"]), self.common)

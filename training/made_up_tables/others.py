@@ -95,6 +95,7 @@ class Seasons(Domain):
     core = ("title",)
     stable = {"title": 0}
     slips = 0.1
+    shapes = ("listed", "listed", "pairs")
 
     def prepare(self) -> None:
         rng = self.rng

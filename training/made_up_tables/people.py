@@ -19,7 +19,7 @@ class People(Domain):
         self.middles, self.titles = rng.choice([0, 0.1, 0.5, 0.9]), rng.choice([0, 0, 0.05])
         self.short, self.renamed = rng.choice([0, 0.03, 0.15, 0.3]), rng.choice([0, 0.02, 0.05, 0.12])
         self.twins, self.juniors = rng.choice([0.02, 0.05, 0.1, 0.6]), rng.choice([0.02, 0.1, 0.1, 0.5])
-        self.namesakes, self.second_email = rng.choice([0, 0.01, 0.05, 0.2]), rng.choice([0, 0.05, 0.3])
+        self.namesakes, self.second_email = rng.choice([0.005, 0.03, 0.08, 0.25]), rng.choice([0, 0.05, 0.3])
         self.family_email, self.suffixes = rng.choice([0, 0.1, 0.7]), rng.choice([0, 0.8, 1])
         self.split_date, self.wed = self.maybe(0.1), self.maybe(0.08)
         self.drifts, self.talk = rng.choice([0, 0, 0, 0.3]), self.maybe(0.08)

@@ -14,6 +14,7 @@ class Products(Domain):
 
     core = ("name",)
     slips = 0.2
+    shapes = ("linked", "pairs", "pooled", "many", "skewed")
 
     def prepare(self) -> None:
         rng = self.rng
@@ -22,6 +23,7 @@ class Products(Domain):
         self.colours.known = dict(enumerate(COLOURS)) if self.maybe(0.8) else {}
         self.coded, self.jargon = rng.choice([0, 0.5, 0.9, 1, 1, 1]), Words(rng, rng.randint(300, 3000), 1.0, 5)
         self.loose, self.copied = rng.uniform(0.02, 0.4), rng.choice([0.1, 0.4, 0.9])
+        self.chatter, self.patter = rng.choice([0, 0, 2, 6]), Words(rng, 300, 0.9)
         self.stable = {"model": 0.1, "brand": 0.1, "name": 0}
 
     def family(self) -> list[dict]:
@@ -80,6 +82,11 @@ class Products(Domain):
         )
         early = manner("code first") < 0.4
         name = " ".join([product["brand"], code * early, *parts, kind, code * (not early or shop.random() < 0.4)])
+        extras = [
+            self.patter() if self.maybe(0.8) else str(self.rng.choice([2, 3, 4, 10, 90, 95]))
+            for _ in range(self.chatter)
+        ]
+        name = " ".join([name, *extras[: self.rng.randint(0, self.chatter)]])
         length = manner("talk")
         writer = random.Random(product["range"]) if shop.random() < self.copied else shop
         talk = [

@@ -17,8 +17,8 @@ from made_up_tables.works import Papers, Works
 
 #: How often each domain comes.
 DOMAINS = {
-    People: 7, Register: 2.5, Contacts: 2.5, Sites: 4, Firms: 5, Filings: 1.5, Bodies: 1.5, Products: 3.5, Goods: 2.5,
-    Papers: 3.5, Works: 2.5, Places: 1, Anything: 1.5, Numbered: 0.7, Seasons: 1, Premises: 1,
+    People: 7, Register: 2.5, Contacts: 2.5, Sites: 4, Firms: 5.5, Filings: 1.5, Bodies: 2.2, Products: 3.5, Goods: 2.5,
+    Papers: 3.5, Works: 3, Places: 1, Anything: 1.5, Numbered: 0.7, Seasons: 1, Premises: 1,
 }  # fmt: skip
 #: How often each shape of table comes. `pairs` and `linked` are sources without duplicates, untold and told.
 #: In `pooled` sources a few duplicates lie within a source, and in `listed` ones only the first is said to have none.
@@ -27,6 +27,8 @@ SHAPES = {
     "listed": 1,
 }  # fmt: skip
 SOURCED = ("pairs", "linked", "pooled", "listed")
+#: Columns that two sources may well understand differently.
+UNRELIABLE = ("job", "type", "boss", "genre", "category", "director", "starring", "industry", "album", "price", "venue")
 #: Headers of columns that describe a row. Half of them are known for that.
 DETAILS = ["status", "order", "channel", "amount", "created", "note", "item", "desk", "grade", "slot", "mode", "when"]
 
@@ -45,9 +47,11 @@ def made_up(
     """With `faults`, every duplicate has up to that many wrong or mistyped values beyond the usual."""
     rng = random.Random(seed)
     size = size or int(log_uniform(rng, 100, 4000))
-    shape = shape or rng.choices(list(SHAPES), list(SHAPES.values()))[0]
+    domain = domain or rng.choices(list(DOMAINS), list(DOMAINS.values()))[0]
+    usual = domain.shapes and rng.random() < 0.5
+    shape = shape or (rng.choice(domain.shapes) if usual else rng.choices(list(SHAPES), list(SHAPES.values()))[0])
     plan = _sources_of_entities(rng, shape, size)
-    world = (domain or rng.choices(list(DOMAINS), list(DOMAINS.values()))[0])(rng, len(plan))
+    world = domain(rng, len(plan), shape in SOURCED and size > 100)
     names = list(world.write(world.family()[0], lambda _: 0.5))
     share = rng.choice([0.3, 0.5, 0.7, 0.9])
     columns = [name for name in names if name in world.core or rng.random() < share]
@@ -91,11 +95,13 @@ def _sources_of_entities(rng: random.Random, shape: str, size: int) -> list[list
     sources = rng.choice([2, 2, 2, 3, 5]) if shape in SOURCED else rng.choice([1, 1, 1, 1, 2, 4])
     overlap = rng.choice([0, 0.03, 0.1, 0.2, 0.5, 0.7, 0.9, 1, 1] if shape == "linked" else [0.05, 0.3, 0.7, 1])
     rate, more, mean = log_uniform(rng, 0.005, 0.12), rng.uniform(0.2, 0.7), log_uniform(rng, 3, 30)
-    tail, lopsided, whole, plan = rng.uniform(0.6, 1.6), rng.random() < 0.3, size, []
+    tail, lopsided, whole, plan = rng.uniform(0.6, 1.6), rng.choice([0, 0, 0, 0.9, 1]), size, []
     while size > 0:
         if shape in SOURCED:
             held = [source for source in range(sources) if sources == 2 or rng.random() < 0.75]
-            held = held if held and rng.random() < overlap else [0 if lopsided else rng.randrange(sources)]
+            held = (
+                held if held and rng.random() < overlap else [0 if rng.random() < lopsided else rng.randrange(sources)]
+            )
             if shape in ("pooled", "listed") and rng.random() < 2 * rate and (shape == "pooled" or held[-1]):
                 held = [*held, held[-1]]
         else:
@@ -145,10 +151,16 @@ class Scribe:
             short = name not in ("title", "name", "description", "authors", "lat", "lon")
             faults = typos * world.slips, wrong * world.stable.get(name, 1 if short else 0.1), wording
             self.rates[name] = (blank, *(rate * rng.uniform(0.2, 1.6) for rate in faults))
+            if name in UNRELIABLE and rng.random() < 0.25:
+                self.rates[name] = (blank, faults[0], rng.uniform(0.2, 0.8), faults[2])
         patchy = rng.choice([0, 0, 0.5]) * (steady > 0.5)
         self.absent = {
             (at, name) for at in range(8) for name in columns if name not in world.core and rng.random() < patchy
         }
+        #: A source may lack the names of many of its rows.
+        self.unnamed = rng.uniform(0.1, 0.4) * (
+            world.linked and "title" in columns and len(columns) > 2 and rng.random() < 0.15
+        )
         self.shifts, self.copying = rng.choice([0, 0, 0, 0, 0, 0.02, 0.05, 0.4]), rng.choice([0, 0.2, 0.6])
         #: Exact copies have often been removed already.
         self.no_copies = rng.random() < 0.2
@@ -180,6 +192,8 @@ class Scribe:
             for name in rng.choices(self.columns, k=rng.randint(1, faults)) if faults and rows else ():
                 replaced = name not in ("name", "title") and rng.random() < 0.5
                 row[name] = rng.choice(self.earlier)[name] if replaced else mistype(row[name] or "", rng)
+            if source and rng.random() < self.unnamed:
+                row["title"] = None
             rows.append(self.shifted({name: None if (source, name) in self.absent else row[name] for name in row}))
         return rows
 

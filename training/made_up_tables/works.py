@@ -123,6 +123,7 @@ class Works(Domain):
 
     core = ("title",)
     stable = {"title": 0, "artist": 0.2}
+    shapes = ("linked", "pairs", "rare")
 
     def prepare(self) -> None:
         self.kin, self.sequels = self.rng.uniform(0.1, 0.85), self.rng.choice([0.03, 0.1, 0.5])
@@ -168,7 +169,7 @@ class Works(Domain):
         row["artist"] = row.pop("maker")
         if self.films:
             row = {name: row[name] for name in ("title", "year", "genre")} | {"director": row["artist"]}
-            row["title"] += f" ({work['year']})" * (manner("dated") < 0.2)
+            row["title"] += f" ({work['year']})" * (manner("dated") < 0.35)
             row["starring"] = "; ".join(self.rng.sample(work["cast"], 1 + int(3 * manner("cast"))))
         if self.tracks:
             row["tracks"] = " ".join(song for song in work["songs"] if self.maybe(0.93))

@@ -27,7 +27,7 @@ CONTEXT_ROUNDS, MEMBERS, FOLDS = 2, 2, 4
 #: The weight of the public tables together, beside 1 for the made-up ones.
 PUBLIC_WEIGHT = 0.6
 #: Steps on made-up tables alone, and then with public ones.
-STEPS = {"first_look": (4000, 0), "pair": (9000, 3500), "context": (8000, 4000), "merge": (2500, 1500)}
+STEPS = {"first_look": (8000, 0), "pair": (20_000, 4000), "context": (20_000, 6000), "merge": (4000, 2000)}
 #: The share of fields that the first look is trained without.
 BLANKING = 0.12
 

@@ -1,5 +1,6 @@
 """Each stage's examples, as the matcher itself makes them. Hard pairs are favoured, and weighted down to match."""
 
+import random
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -7,24 +8,39 @@ import numpy as np
 
 from graphres.core.arrays import pair_ends
 from graphres.core.odds import sigmoid
+from graphres.tables.candidates import PairScorer
 from graphres.tables.clusters import by_probability
-from graphres.tables.features import as_matrix
+from graphres.tables.features import Comparisons, as_matrix
 from graphres.tables.merging import ClusterPairs, merged
 from graphres.tables.networks import Networks
 from graphres.tables.pair_classifier import PairClassifier, field_inputs, pools_of, table_inputs
 from graphres.tables.roles import infer_layout
-from graphres.tables.scoring import Scoring, Searched, score_pairs, search
+from graphres.tables.scoring import Scoring, Searched, opened, score_pairs, search
 from graphres.tables.survey import Survey, sample_of, settled_roles, survey_columns, survey_duplicates
 from graphres.tables.table import Table
 from tables.cases import MADE_UP, Case
 from tables.fitting import Examples, PairExamples
 
 #: The inputs at the end of a context or merge example that describe the table, its subject aside.
-SUMMARY_WIDTH = 13
+SUMMARY_WIDTH = 7
 #: A table gives about this many examples for each root of its number of rows, from at most this many pairs for each.
-TAKEN, LOOKED_AT = 14, 200
+TAKEN, LOOKED_AT = 16, 200
 #: The later stages are trained on tables with at most this many candidates.
 MOST_CANDIDATES = 250_000
+
+
+@dataclass(frozen=True)
+class Miscalibrated(PairScorer):
+    """A pair classifier is off on a table unlike those that it was trained on, and the later stages must see that."""
+
+    scale: float = 1.0
+    shift: float = 0.0
+
+    def biased(self, odds: np.ndarray) -> np.ndarray:
+        return odds * np.float32(self.scale) + np.float32(self.shift)
+
+    def _log_odds(self, compared: Comparisons, digests: np.ndarray) -> np.ndarray:
+        return self.biased(super()._log_odds(compared, digests))
 
 
 @dataclass
@@ -34,6 +50,7 @@ class TrainingTable:
     likely: np.ndarray
     surveyed: bool = False
     scoring: Scoring | None = None
+    rounds: int = 0
 
     def same(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         truth = self.case.truth[self.searched.table.references]
@@ -67,10 +84,22 @@ class TrainingTable:
 
     def scored(self, networks: Networks) -> Scoring:
         """Through every round of context that has a network so far."""
-        self.scoring = self.scoring or score_pairs(self.case.task, self.survey(networks), networks)
-        for members in networks.context[len(self.scoring.summaries) :]:
+        if self.scoring is None:
+            scorer, candidates, required = score_pairs(self.case.task, self.survey(networks), networks)
+            scorer = Miscalibrated(**vars(scorer), **self._bias())
+            candidates = candidates._replace(odds=np.minimum(scorer.biased(candidates.odds), candidates.ceiling))
+            self.scoring = opened(self.case.task, self.searched.table, scorer, candidates, required)
+        for members in networks.context[self.rounds :]:
             self.scoring.weigh_context(members)
+        self.rounds = len(networks.context)
         return self.scoring
+
+    def _bias(self) -> dict[str, float]:
+        rng, table = random.Random(self.case.name), self.searched.table
+        if len(table) < 60 or rng.random() < 0.45:
+            return {}
+        mean, spread = (-0.3, 1.0) if table.layout.subject in ("person", "premises") else (-1.2, 1.7)
+        return {"scale": rng.uniform(0.75, 1.1), "shift": rng.gauss(mean * (self.case.family == MADE_UP), spread)}
 
 
 def read(cases: Iterable[Case]) -> list[TrainingTable]:
@@ -132,7 +161,7 @@ def context_examples(tables: list[TrainingTable], networks: Networks) -> Example
     for one in _later(tables):
         context = one.scored(networks).context()
         taken, *labelled = one.drawn(context.graph.left, context.graph.right, context.probability)
-        parts.append(Examples(context.inputs(taken, context.summary()).astype(np.float16), *labelled))
+        parts.append(Examples(context.inputs(taken, context.overview.summary).astype(np.float16), *labelled))
     return Examples.joined(parts)
 
 

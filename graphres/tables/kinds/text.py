@@ -37,6 +37,8 @@ _QUALIFIERS = (
 _FILLERS = "the of and for a an at in on to with de la le les del du des et der die das und von fur y di da het van"
 #: Legal forms that are no ordinary word in the usual languages, and so are marked in any text.
 _LEGAL_FORMS = ("inc incorporated", "ltd limited", "corp corporation", "co company", "llc", "llp", "plc", "gmbh")
+#: An aside that says where a thing is, as in "Corner Coffee (inside Larch Market)", is no part of its name.
+_WHEREABOUTS = r"(\w )\((?:inside|within|at|near|next to|opposite|c/o) [^)]*\)?"
 _SHORT_FORMS = ("st saint", "mt mount", "ft fort", "bros brothers", "vol volume", "no nr number")
 
 
@@ -86,6 +88,7 @@ def plain_words(values: pl.Series) -> pl.Series:
 def marked_words(values: pl.Series, forms: Mapping[str, str] = WORD_FORMS) -> pl.Series:
     """Words with their asides and quantities marked, and each of `forms` replaced."""
     values = values.str.replace_many({marks.QUANTITY: " ", "_": " ", "[": marks.ASIDE, "]": marks.ASIDE_END})
+    values = values.str.replace(_WHEREABOUTS, "$1")
     values = rewritten(values, values.str.contains(quantities.IN_TEXT), quantities.in_base_units)
     values = values.str.replace_all(r"\b([a-z])\.([a-z])\b(?:\.([a-z])\b)?(?:\.([a-z])\b)?", "$1$2$3$4")
     values = values.str.replace_all(r"\b(\d+)(?:st|nd|rd|th)\b|'", "$1").str.replace_all(r"[()]", " $0 ")

@@ -1,0 +1,103 @@
+"""Decisive differences: those that keep two rows apart however much they share, unless they are noise in this table.
+
+Faults strike every field, and relatives differ in only a few. So a contrast in one field is taken for noise as far as
+the table's sure duplicates also disagree in the other fields that should never change.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from graphres.core.arrays import Floats
+from graphres.tables.features import CONTRAST, DIFFERENT, EQUAL, MISSING, PARTLY, SHORTENED, Comparisons
+from graphres.tables.headers import IDENTIFIES
+from graphres.tables.kinds import Comparison
+from graphres.tables.layout import Attribute, Field, Layout
+from graphres.tables.pair_classifier import LevelCounts
+
+#: The most log odds that a pair with a contrast can have, as the noise elsewhere rises between these shares of it.
+NOISE_RATIOS, DECISIVE, UNBOUNDED = (0.04, 0.12), -4.0, 16.0
+#: A field is a witness of noise if fewer random pairs than this agree on it, and it has so many sure duplicates.
+TELLING, FEWEST_WITNESSES = 0.2, 5
+#: A contrast in a name decides if the name is this brief, and no more than so many words are left on either side.
+BRIEF_NAME, MOST_LEFT = 8, 2
+#: An identifier on which more than this share of sure duplicates differ is each source's own.
+LOCAL_IDENTIFIER = 0.7
+#: Where more than this share of the rows that are otherwise equal have different addresses, they are branches.
+BRANCHES = 0.5
+
+
+@dataclass(frozen=True)
+class Difference:
+    #: It is there when the field is at or below the level.
+    field: int
+    level: int
+    ceiling: float
+    #: Whether it counts only as the one difference between two brief names.
+    sole: bool = False
+
+
+def find_differences(layout: Layout, counts: LevelCounts, sources: int) -> list[Difference]:
+    found, pairs = [], counts.sure[:, 1:].sum(axis=1)
+    for at, field in enumerate(layout.fields):
+        attribute = layout.attributes[field.attribute]
+        if level := _deciding_level(attribute, field, layout):
+            rate = (counts.sure[at, CONTRAST : level + 1].sum() + 1) / (pairs[at] + 2)
+            ceiling = float(np.interp(_noise(layout, counts, at) / rate, NOISE_RATIOS, (DECISIVE, UNBOUNDED)))
+            if attribute.naming and layout.told_identity:
+                ceiling = DECISIVE
+            elif attribute.kind == "code" and rate > LOCAL_IDENTIFIER and pairs[at] > FEWEST_WITNESSES:
+                continue
+            sole = attribute.naming and attribute.comparison == Comparison.WORDS and not layout.told_identity
+            found.append(Difference(at, level, ceiling, sole))
+        elif layout.subject == "site" and attribute.kind == "address" and field.part and sources == 1:
+            if not layout.told_identity and counts.sure[at, CONTRAST] > BRANCHES * pairs[at] + 1:
+                found.append(Difference(at, CONTRAST, DECISIVE))
+    return [difference for difference in found if difference.ceiling < UNBOUNDED]
+
+
+def _deciding_level(attribute: Attribute, field: Field, layout: Layout) -> int:
+    """The highest level that is decisive in this field, or `MISSING` if none is."""
+    if attribute.role != IDENTIFIES:
+        return MISSING
+    if attribute.naming and layout.told_identity and attribute.comparison != Comparison.PERSON:
+        return DIFFERENT if attribute.comparison < Comparison.CODE else SHORTENED - 1
+    if attribute.kind == "code":
+        return PARTLY if attribute.meaning in ("identifier", "doi") else MISSING
+    if attribute.meaning == "variant":
+        return SHORTENED - 1 if attribute.kind == "number" else DIFFERENT
+    if attribute.kind == "person":
+        return CONTRAST if attribute.naming and not field.part else MISSING
+    return CONTRAST if attribute.naming or attribute.kind == "date" else MISSING
+
+
+def _noise(layout: Layout, counts: LevelCounts, field: int) -> float:
+    """The least share of sure duplicates that disagree in any other telling field, or 0 if no lasting one shows it."""
+    pairs, random = counts.sure[:, 1:].sum(axis=1), counts.random[:, 1:].sum(axis=1)
+    noise = np.maximum(counts.sure[:, CONTRAST : PARTLY + 1].sum(axis=1) - 0.5, 0) / np.maximum(pairs, 1)
+    telling = (pairs >= FEWEST_WITNESSES) & (counts.random[:, EQUAL] < TELLING * random)
+    shares, lasting = [], False
+    for at, other in enumerate(layout.fields):
+        attribute = layout.attributes[other.attribute]
+        of_person = attribute.role == IDENTIFIES and attribute.kind != "email"
+        if at != field and telling[at] and (of_person if layout.subject == "person" else _is_steady(attribute)):
+            shares.append(noise[at])
+            lasting |= not (attribute.kind == "person" and other.part)  # a surname changes with marriage
+    return min(shares) if lasting else 0.0
+
+
+def _is_steady(attribute: Attribute) -> bool:
+    return attribute.naming or attribute.kind in ("address", "phone", "code", "postcode", "date", "year", "list")
+
+
+def ceilings(differences: list[Difference], compared: Comparisons) -> Floats:
+    """For each pair, the most log odds that its differences allow."""
+    found = np.full(len(compared.levels), UNBOUNDED, np.float32)
+    for difference in differences:
+        levels = compared.levels[:, difference.field]
+        there = (levels != MISSING) & (levels <= difference.level)
+        if difference.sole:
+            name = compared.fields[:, difference.field]
+            there &= (name["fewer_words"] <= np.log(BRIEF_NAME + 0.5) / 3) & (name["words_left"] <= MOST_LEFT / 4)
+        found[there] = np.minimum(found[there], difference.ceiling)
+    return found
