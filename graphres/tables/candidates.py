@@ -1,13 +1,13 @@
 """Candidates, compared and scored by the pair classifier. Of each comparison only the levels and a digest are kept."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from graphres.core import workers
-from graphres.core.arrays import Floats, Ints, pair_codes
+from graphres.core.arrays import Bools, Floats, Ints, no_rows, pair_codes
 from graphres.core.progress import Stage
 from graphres.tables.comparison import Comparer
 from graphres.tables.differences import Difference, ceilings
@@ -69,6 +69,8 @@ class PairScorer:
     differences: list[Difference]
     #: Whether the fields that do not name the entity only support, and so never count against a match.
     only_support: bool
+    #: Of the table's rows.
+    sources: Ints
 
     def score(self, records: Records, left: Ints, right: Ints, stage: Stage | None = None) -> Candidates:
         fields = len(self.classifier.pools)
@@ -81,7 +83,7 @@ class PairScorer:
             np.empty((len(left), len(DIGEST)), np.uint8),
         )
         low = 0
-        for scored in workers.spread(self._score, self._tasks(records, left, right)):
+        for scored in workers.spread(replace(self, sources=no_rows())._score, self._tasks(records, left, right)):
             for whole, part in zip(found[2:], scored, strict=True):
                 whole[low : low + len(part)] = part
             low += len(scored[0])
@@ -93,22 +95,25 @@ class PairScorer:
     def _step(self) -> int:
         return STEP_FIELDS // (len(self.classifier.pools) + 2)
 
-    def _tasks(self, records: Records, left: Ints, right: Ints) -> Iterator[tuple[Records, Ints, Ints]]:
+    def _tasks(self, records: Records, left: Ints, right: Ints) -> Iterator[tuple[Records, Ints, Ints, Bools]]:
         """Another machine gets only the rows that its pairs need."""
         size = self._step * (STEPS_IN_A_TASK if workers.clustered() else 1)
         for low in range(0, len(left), size):
             ends = left[low : low + size], right[low : low + size]
+            same_source = self.sources[ends[0]] == self.sources[ends[1]]
             if workers.clustered():
                 rows, places = np.unique(ends, return_inverse=True)
-                yield records.take(rows), places[0], places[1]
+                yield records.take(rows), places[0], places[1], same_source
             else:
-                yield records, *ends
+                yield records, *ends, same_source
 
-    def _score(self, task: tuple[Records, Ints, Ints]) -> list[Floats]:
-        (records, left, right), parts = task, []
+    def _score(self, task: tuple[Records, Ints, Ints, Bools]) -> list[Floats]:
+        (records, left, right, same_source), parts = task, []
         for low in range(0, len(left), self._step):
-            compared = self.comparer.compare(records, left[low : low + self._step], right[low : low + self._step])
-            ceiling, digests = ceilings(self.differences, compared), digest(compared, self.classifier.pools)
+            step = slice(low, low + self._step)
+            compared = self.comparer.compare(records, left[step], right[step])
+            ceiling = ceilings(self.differences, compared, same_source[step])
+            digests = digest(compared, self.classifier.pools)
             parts.append((np.minimum(self._log_odds(compared, digests), ceiling), ceiling, compared.levels, digests))
         return list(map(np.concatenate, zip(*parts, strict=True)))
 

@@ -47,7 +47,7 @@ def worth_keeping(graph: Adjacency, score: Floats, clusters: Ints, size: int) ->
 
 @kernel
 def _set_apart_vague(starts: Ints, neighbours: Ints, edges: Ints, alone: Floats, levels: Ints, odds: Floats) -> None:
-    """A row is vague if it contradicts neither its best candidate nor another about as good, which contradict each other.
+    """A row is vague if it contradicts neither of its two best candidates, which contradict each other.
 
     It must also say less than they do: lack a field that they have, or hold only a part of its words.
     """

@@ -202,7 +202,8 @@ def _with_neighbours(columns: list[Column]) -> list[Column]:
         column = columns[at]
         peers = [other.kind for other in columns if other.sources == column.sources]
         if column.kind == "given" and "surname" not in peers:
-            for side in (at + 1, at - 1):
+            after = next((side for side in range(at + 1, len(columns)) if columns[side].filled > 0.5), at)
+            for side in (after, at - 1):
                 if could_be(side, column, "name") and mean(columns[side].sample.str.count_matches(r"\w+")) < 1.6:
                     columns[side] = replace(columns[side], kind="surname")
                     break

@@ -37,14 +37,15 @@ END_FEATURES = (
     "nearest",  # the highest other cosine, and the mean of the next few
     "crowding",
     "length",
-    "above",  # the share of its source's rows whose best candidate scores higher than the pair, and how that is changing
+    "above",  # the share of its source's rows whose best candidate beats the pair, and how that is changing
     "slope",
     "look_alikes",  # the same within the partner's source
     "excess",  # of rows with such a best across, over those with one within the partner's source
 )
 END = np.dtype([(name, np.float32) for name in END_FEATURES])
 PAIR_FEATURES = (
-    "odds", "alone", "matched", "across", "same_source", "shared", "overlap", "path", "lead", "greater_lead", "cosine_lead",
+    "odds", "alone", "matched", "across", "same_source",
+    "shared", "overlap", "path", "lead", "greater_lead", "cosine_lead",
 )  # fmt: skip
 #: The end with less mass comes first.
 CONTEXT = np.dtype([("fewer", END), ("more", END), *((name, np.float32) for name in PAIR_FEATURES)])
@@ -81,7 +82,7 @@ class Surroundings:
         return cls(*found, np.log(np.diff(table.records.offsets), dtype=np.float32) / 4)
 
     def summary(self, table: Table, counted: Bools | slice = slice(None)) -> Floats:
-        """The table in a few numbers: what it is about, how many of the counted rows have a match, and how many each."""
+        """What the table is about, how many of the counted rows have a match, and how many each."""
         best = self.best[counted]
         best = np.where(table.told_clean[table.sources[counted]] == 1, best[:, ACROSS], best.max(axis=1))
         matched = sigmoid(best)
@@ -217,8 +218,9 @@ def _features(
                 curves[sources[row], ACROSS if across else WITHIN, point],
                 curves[sources[partner], WITHIN, point],
             )
+            telling = across * end.clean
             end.above, end.slope = seen[ABOVE], seen[SLOPE]
-            end.look_alikes, end.excess = null[ABOVE] * across, (seen[DENSITY] - null[DENSITY]) * across
+            end.look_alikes, end.excess = null[ABOVE] * telling, (seen[DENSITY] - null[DENSITY]) * telling
         pair.alone, pair.across = alone[edge] / ODDS_UNIT, sources[a] != sources[b]
         first = int(ends[1].mass < ends[0].mass)
         pair.fewer, pair.more = ends[first], ends[1 - first]

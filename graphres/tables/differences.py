@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphres.core.arrays import Floats
-from graphres.tables.features import CONTRAST, DIFFERENT, EQUAL, MISSING, PARTLY, SHORTENED, Comparisons
+from graphres.core.arrays import Bools, Floats
+from graphres.tables.features import CONTRAST, DIFFERENT, EQUAL, LEVELS, PARTLY, SHORTENED, SIMILAR, Comparisons
 from graphres.tables.headers import IDENTIFIES
 from graphres.tables.kinds import Comparison
 from graphres.tables.layout import Attribute, Field, Layout
@@ -21,6 +21,8 @@ NOISE_RATIOS, DECISIVE, UNBOUNDED = (0.04, 0.12), -4.0, 16.0
 TELLING, FEWEST_WITNESSES = 0.2, 5
 #: A contrast in a name decides if the name is this brief, and no more than so many words are left on either side.
 BRIEF_NAME, MOST_LEFT = 8, 2
+#: Codes in two names are those of sibling models from this likeness on.
+SIBLING_CODES = 0.5
 #: An identifier on which more than this share of sure duplicates differ is each source's own.
 LOCAL_IDENTIFIER = 0.7
 #: Where more than this share of the rows that are otherwise equal have different addresses, they are branches.
@@ -29,46 +31,50 @@ BRANCHES = 0.5
 
 @dataclass(frozen=True)
 class Difference:
-    #: It is there when the field is at or below the level.
+    #: It is there when the field is at one of the levels.
     field: int
-    level: int
+    levels: tuple[int, ...]
     ceiling: float
     #: Whether it counts only as the one difference between two brief names.
     sole: bool = False
+    #: Whether it counts only within a source, since another source may mean something else by the field.
+    within: bool = False
 
 
-def find_differences(layout: Layout, counts: LevelCounts, sources: int) -> list[Difference]:
+def find_differences(layout: Layout, counts: LevelCounts) -> list[Difference]:
     found, pairs = [], counts.sure[:, 1:].sum(axis=1)
+    of_sites = layout.subject == "site" and not layout.told_identity
     for at, field in enumerate(layout.fields):
         attribute = layout.attributes[field.attribute]
-        if level := _deciding_level(attribute, field, layout):
-            rate = (counts.sure[at, CONTRAST : level + 1].sum() + 1) / (pairs[at] + 2)
+        if levels := _deciding_levels(attribute, field, layout):
+            rate = (counts.sure[at, list(levels)].sum() + 1) / (pairs[at] + 2)
             ceiling = float(np.interp(_noise(layout, counts, at) / rate, NOISE_RATIOS, (DECISIVE, UNBOUNDED)))
-            if attribute.naming and layout.told_identity:
-                ceiling = DECISIVE
-            elif attribute.kind == "code" and rate > LOCAL_IDENTIFIER and pairs[at] > FEWEST_WITNESSES:
-                continue
-            sole = attribute.naming and attribute.comparison == Comparison.WORDS and not layout.told_identity
-            found.append(Difference(at, level, ceiling, sole))
-        elif layout.subject == "site" and attribute.kind == "address" and field.part and sources == 1:
-            if not layout.told_identity and counts.sure[at, CONTRAST] > BRANCHES * pairs[at] + 1:
-                found.append(Difference(at, CONTRAST, DECISIVE))
+            told = attribute.naming and layout.told_identity
+            sole = attribute.naming and attribute.comparison == Comparison.WORDS and not told
+            local = attribute.kind == "code" and rate > LOCAL_IDENTIFIER and pairs[at] > FEWEST_WITNESSES
+            if attribute.meaning == "model" and not told:
+                found.append(Difference(at, levels, DECISIVE, within=True))
+            elif told or not local:
+                found.append(Difference(at, levels, DECISIVE if told else ceiling, sole))
+        elif of_sites and attribute.kind == "address" and counts.sure[at, CONTRAST] > BRANCHES * pairs[at] + 1:
+            found.append(Difference(at, (CONTRAST,), DECISIVE, within=True))
     return [difference for difference in found if difference.ceiling < UNBOUNDED]
 
 
-def _deciding_level(attribute: Attribute, field: Field, layout: Layout) -> int:
-    """The highest level that is decisive in this field, or `MISSING` if none is."""
+def _deciding_levels(attribute: Attribute, field: Field, layout: Layout) -> tuple[int, ...]:
+    unequal, unlike = tuple(range(CONTRAST, SHORTENED)), (CONTRAST, DIFFERENT)
     if attribute.role != IDENTIFIES:
-        return MISSING
-    if attribute.naming and layout.told_identity and attribute.comparison != Comparison.PERSON:
-        return DIFFERENT if attribute.comparison < Comparison.CODE else SHORTENED - 1
-    if attribute.kind == "code":
-        return PARTLY if attribute.meaning in ("identifier", "doi") else MISSING
-    if attribute.meaning == "variant":
-        return SHORTENED - 1 if attribute.kind == "number" else DIFFERENT
+        return ()
     if attribute.kind == "person":
-        return CONTRAST if attribute.naming and not field.part else MISSING
-    return CONTRAST if attribute.naming or attribute.kind == "date" else MISSING
+        return unlike if attribute.naming and not field.part else ()
+    if attribute.naming and layout.told_identity:
+        return unlike if attribute.comparison < Comparison.CODE else unequal
+    if attribute.kind == "code":
+        by_meaning = {"model": (*unlike, PARTLY, SIMILAR), "identifier": (*unlike, PARTLY), "doi": (*unlike, PARTLY)}
+        return by_meaning.get(attribute.meaning, ())
+    if attribute.meaning == "variant":
+        return unequal if attribute.kind == "number" else unlike
+    return (CONTRAST,) if attribute.naming or attribute.kind == "date" else ()
 
 
 def _noise(layout: Layout, counts: LevelCounts, field: int) -> float:
@@ -79,7 +85,7 @@ def _noise(layout: Layout, counts: LevelCounts, field: int) -> float:
     shares, lasting = [], False
     for at, other in enumerate(layout.fields):
         attribute = layout.attributes[other.attribute]
-        of_person = attribute.role == IDENTIFIES and attribute.kind != "email"
+        of_person = attribute.kind == "person" or (attribute.role == IDENTIFIES and attribute.kind != "email")
         if at != field and telling[at] and (of_person if layout.subject == "person" else _is_steady(attribute)):
             shares.append(noise[at])
             lasting |= not (attribute.kind == "person" and other.part)  # a surname changes with marriage
@@ -90,14 +96,16 @@ def _is_steady(attribute: Attribute) -> bool:
     return attribute.naming or attribute.kind in ("address", "phone", "code", "postcode", "date", "year", "list")
 
 
-def ceilings(differences: list[Difference], compared: Comparisons) -> Floats:
+def ceilings(differences: list[Difference], compared: Comparisons, same_source: Bools) -> Floats:
     """For each pair, the most log odds that its differences allow."""
     found = np.full(len(compared.levels), UNBOUNDED, np.float32)
     for difference in differences:
-        levels = compared.levels[:, difference.field]
-        there = (levels != MISSING) & (levels <= difference.level)
+        there = np.isin(np.arange(LEVELS), difference.levels)[compared.levels[:, difference.field]]
+        there &= same_source | (not difference.within)
         if difference.sole:
             name = compared.fields[:, difference.field]
             there &= (name["fewer_words"] <= np.log(BRIEF_NAME + 0.5) / 3) & (name["words_left"] <= MOST_LEFT / 4)
+            # Two codes that are nothing alike may be a maker's and a shop's for one thing.
+            there &= (name["numeral_contrast"] + name["variant_contrast"] > 0) | (name["near_code"] >= SIBLING_CODES)
         found[there] = np.minimum(found[there], difference.ceiling)
     return found

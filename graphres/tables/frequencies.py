@@ -20,6 +20,8 @@ UNSEEN_ROWS = 1000
 BELIEVED = 8
 #: The most that a filler or a legal form weighs, however rare it is here.
 SLIGHT = 1.5
+#: Of the rows with one name, this many are counted.
+COUNTED_NAMESAKES = 10
 ROWS = 250_000
 
 
@@ -35,13 +37,13 @@ class Frequencies(NamedTuple):
 
 
 def count_frequencies(records: Records, attributes: int) -> Frequencies:
-    """The words of the first attribute count once for each distinct name, so a large entity's name stays rare."""
-    size = len(records.new_name)
+    """The words of a name count once, and the rest of its rows' only a few times, so that a large entity's stay rare."""
+    size = len(records.namesakes)
     slots = 1 << int(np.clip(np.log2(len(records.text) + 1) + 3, 14, 22))
     terms, trigrams = np.zeros(slots, np.int32), np.zeros(TRIGRAMS, np.int32)
 
     def count(low: int) -> tuple[Ints, Ints]:
-        return _count(records.text, records.offsets[low:], records.new_name[low : low + ROWS], attributes, slots)
+        return _count(records.text, records.offsets[low:], records.namesakes[low : low + ROWS], attributes, slots)
 
     for more_terms, more_trigrams in threaded(count, range(0, size, ROWS)):
         terms += more_terms
@@ -104,16 +106,16 @@ def damping(cell: Any) -> float:
 
 
 @kernel
-def _count(text: Ints, starts: Ints, new_name: Ints, attributes: int, slots: int) -> tuple[Ints, Ints]:
+def _count(text: Ints, starts: Ints, namesakes: Ints, attributes: int, slots: int) -> tuple[Ints, Ints]:
     terms, trigrams = np.zeros(slots, np.int32), np.zeros(TRIGRAMS, np.int32)
     letters, words, cells = empty_row(attributes)
     seen, found = np.full(TRIGRAMS, -1, np.int32), np.empty(MOST_LETTERS + 1, np.int32)
-    for row in range(len(new_name)):
+    for row in range(len(namesakes)):
         count = split(text, starts[row], letters, words, cells)
-        first = 0 if new_name[row] else cells[0].last
+        first = 0 if not namesakes[row] else cells[0].last if namesakes[row] < COUNTED_NAMESAKES else count
         for at in range(first, count):
             terms[slot_of(words[at].hash, slots)] += words[at].fresh
-        for cell in cells:
+        for cell in cells[: len(cells) if namesakes[row] < COUNTED_NAMESAKES else 1]:
             terms[slot_of(cell.hash, slots)] += cell.last > cell.first
         if count > first:
             for at in range(list_trigrams(letters, words[first].start, words[count - 1].end, seen, row, found)):

@@ -79,7 +79,8 @@ _HINTS = (
     ),
     (Hint("doi", "code", IDENTIFIES), " (doi|di) "),
     (Hint("serial", "code", SHARED), " (e? ?issn|sn|ei) "),
-    (Hint("model", "code", IDENTIFIES), " (model ?(no|nr|num|number)?|mpn|sku|asin|part ?(no|number)) "),
+    (Hint("model", "code", IDENTIFIES), " (model ?(no|nr|num|number)|mpn|part ?(no|number)) |^ model $"),
+    (Hint("article", "code", IDENTIFIES), " (sku|asin) "),
     (
         Hint("identifier", "code", IDENTIFIES),
         " (ssn|soc sec|social security|nino|nhs|tax|vat|ein|tin|passport|licen[cs]e|national id|reg|registration|crn"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from graphres.core.arrays import Bools, Floats, Ints, kernel, text_bytes
+from graphres.core.arrays import Floats, Ints, kernel, text_bytes
 from graphres.core.references import References
 from graphres.core.workers import threaded
 from graphres.tables.columns import SEPARATOR
@@ -25,13 +25,13 @@ class Records(NamedTuple):
     offsets: Ints
     #: (rows, numbers) float64, NaN where there is none. `number_places` tells where each attribute's are.
     numbers: Floats
-    #: Whether no earlier row has this row's name.
-    new_name: Bools
+    #: uint8: how many earlier rows have this row's name.
+    namesakes: Ints
 
     def take(self, rows: Ints) -> "Records":
         offsets = np.r_[0, np.cumsum(self.offsets[rows + 1] - self.offsets[rows])]
         return Records(
-            _gather(self.text, self.offsets[rows], offsets), offsets, self.numbers[rows], self.new_name[rows]
+            _gather(self.text, self.offsets[rows], offsets), offsets, self.numbers[rows], self.namesakes[rows]
         )
 
 
@@ -60,7 +60,12 @@ def read_records(references: References, layout: Layout) -> Records:
 
     letters, lengths = map(np.concatenate, zip(*threaded(rows, range(0, len(references), ROWS)), strict=True))
     table = np.column_stack(numbers) if numbers else np.empty((len(references), 0))
-    return Records(letters, np.r_[0, np.cumsum(lengths)], table, read[0].words.is_first_distinct().to_numpy())
+    return Records(letters, np.r_[0, np.cumsum(lengths)], table, _namesakes(read[0].words))
+
+
+def _namesakes(names: pl.Series) -> Ints:
+    earlier = pl.int_range(pl.len()).over("name") * (pl.col("name").str.len_bytes() > 0).fill_null(False)
+    return names.to_frame("name").select(earlier.clip(0, 255).cast(pl.UInt8)).to_series().to_numpy(writable=True)
 
 
 def read_attribute(references: References, attribute: Attribute) -> Values:

@@ -19,7 +19,7 @@ MOST_ATTRIBUTES = 40
 #: A value is a dummy if it is this many times as common as the fourth commonest.
 DUMMY_RATIO = 8
 #: In a table of people or organisations, these are about something that they bought.
-_OF_GOODS = ("price", "model", "variant", "product", "brand")
+_OF_GOODS = ("price", "model", "article", "variant", "product", "brand")
 _WHOLE_NAMES = {"person": "name", "date": "date", "address": "address", "coordinate": "position"}
 
 

@@ -16,6 +16,7 @@ from graphres.tables.context import RATE, Context, Overview, Surroundings
 from graphres.tables.copies import Copies
 from graphres.tables.differences import find_differences
 from graphres.tables.graph import Adjacency, two_steps_apart
+from graphres.tables.headers import DESCRIBES
 from graphres.tables.layout import Layout
 from graphres.tables.networks import Layers, Networks, mean_log_odds
 from graphres.tables.overlap import ACROSS, curve, source_curves
@@ -29,6 +30,8 @@ from graphres.tables.table import Table
 HOPELESS, LINKING = -7.5, -1.0
 #: About this many pairs that are two matches apart are added, between the fewest and the most for a row.
 FURTHER, FEWEST_FURTHER, MOST_FURTHER = 200_000, 2, 6
+#: Beyond these log odds, context does not turn a pair.
+SETTLED = 7.5
 CHUNK = 4096
 
 
@@ -50,6 +53,8 @@ def search(task: Task, layout: Layout, networks: Networks, *, settled: bool = Fa
         stage.summary = f"{len(codes):,} pairs"
     if not settled:
         told = {*task.settings.roles, *task.settings.columns}
+        if task.labels:  # which may show that a column matters on which likely matches agree only by chance
+            told |= {column for one in layout.attributes if one.role != DESCRIBES for column in one.columns}
         revised = settled_roles(table, survey, sample_of(likely, layout)[2], told)
         if revised != layout:
             return search(task, revised, networks, settled=True)
@@ -80,10 +85,11 @@ class Scoring:
         return Context(self.table, self.around, self.overview, self.candidates, self.graph, self.odds)
 
     def weigh_context(self, networks: list[Layers]) -> None:
-        """One round."""
-        context = self.context()
+        """One round. A pair that is settled stays so, unless it must compete with rivals."""
+        context, competing = self.context(), (self.overview.clean > 0.5)[self.table.sources]
+        rivalled = (self.odds > 0) & (competing[self.graph.left] | competing[self.graph.right])
 
-        def score(pairs: slice) -> Floats:
+        def score(pairs: Ints) -> Floats:
             summary = self.overview.summary
             if self.arrivals is not None:
                 new, theirs = self.arrivals
@@ -93,11 +99,13 @@ class Scoring:
             odds = np.minimum(mean_log_odds(networks, context.inputs(pairs, summary)), self.candidates.ceiling[pairs])
             return np.maximum(odds, told_floor(self.candidates.digest[pairs])) if self.scorer.only_support else odds
 
-        self.rescore(score)
+        self.rescore(score, (np.abs(self.odds) < SETTLED) | rivalled)
 
-    def rescore(self, score: Callable[[slice], Floats]) -> None:
-        parts = [slice(low, low + CHUNK) for low in range(0, max(len(self.odds), 1), CHUNK)]
-        self.odds = np.concatenate(list((threaded if len(parts) > 1 else map)(score, parts)))
+    def rescore(self, score: Callable[[Ints], Floats], which: Bools | None = None) -> None:
+        pairs = np.arange(len(self.odds)) if which is None else np.flatnonzero(which)
+        parts = [pairs[low : low + CHUNK] for low in range(0, len(pairs), CHUNK)]
+        if parts:
+            self.odds[pairs] = np.concatenate(list((threaded if len(parts) > 1 else map)(score, parts)))
 
     def add(self, more: Candidates, odds: Floats) -> None:
         """More pairs, sorted, which are then required. One that is there already only takes the new log odds."""
@@ -113,12 +121,12 @@ class Scoring:
 def pair_scorer(table: Table, survey: Survey, networks: Networks) -> PairScorer:
     layout = table.layout
     classifier = PairClassifier(networks.pair, layout, survey.counts, table.dataset.pool)
-    differences = find_differences(layout, survey.counts, len(table.source_names))
-    return PairScorer(survey.comparer(table), classifier, differences, layout.told_identity)
+    differences = find_differences(layout, survey.counts)
+    return PairScorer(survey.comparer(table), classifier, differences, layout.told_identity, table.sources)
 
 
 def score_pairs(task: Task, searched: Searched, networks: Networks) -> tuple[PairScorer, Candidates, Ints]:
-    """Score the candidates, and the required pairs, each by itself. Those are asked for, labelled, or speak for copies."""
+    """Score each candidate by itself, and each required pair: one asked for, labelled, or speaking for copies."""
     table, scorer = searched.table, pair_scorer(searched.table, searched.survey, networks)
     ends = np.r_[task.left, task.labels.left], np.r_[task.right, task.labels.right]
     required = distinct(np.r_[pair_codes(*map(table.rows_of, ends)), Copies.of(table).codes])

@@ -56,7 +56,7 @@ class Table:
         references, settings = task.references, task.settings
         records, blocks = read_records(references, layout), _blocks(task)
         named = pl.repeat("", len(references), eager=True) if references.sources is None else references.sources
-        sources, names = numbered(named.fill_null("")), named.fill_null("").unique().sort().to_list()
+        sources, names = np.array(numbered(named.fill_null(""))), named.fill_null("").unique().sort().to_list()
         clean = [1 if settings.one_to_one or name in settings.no_duplicates_in else np.nan for name in names]
         told = np.where(np.isin(names, settings.duplicates_in), 0, np.array(clean, float))
         first = first_of(row_hashes(records.text, records.offsets) + blocks + mixed(_distinctions(task, sources)))

@@ -2,7 +2,7 @@
 
 DATA holds the labelled public tables. WORK keeps each step's result, so that a run goes on where it stopped; empty it
 after any change to the matcher. The networks are first fitted on made-up tables alone, one stage after another, and
-those make the examples for each next stage. Copies of them then go on learning, with the public tables too: on all of
+those make the examples for each next stage. The networks are then fitted with the public tables too: on all of
 those for the shipped networks, and on all but one fold for each set of networks that `--left-out` receives.
 """
 
@@ -11,23 +11,26 @@ import pickle
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from graphres.core import progress
+from graphres.core.workers import threaded
 from graphres.tables.networks import SHIPPED, Networks
 from tables import examples as making
 from tables.cases import MADE_UP, family_of, large_cases, made_up_case, public_cases, public_sets
 from tables.fitting import Examples, fit_layers, fit_pair_network
 
 MADE_UP_TABLES = 2400
-CONTEXT_ROUNDS, MEMBERS, FOLDS = 2, 2, 4
+CONTEXT_ROUNDS, FOLDS = 2, 4
+MEMBERS = {"first_look": 1, "pair": 2, "context": 3, "merge": 3}
 #: The weight of the public tables together, beside 1 for the made-up ones.
 PUBLIC_WEIGHT = 0.6
-#: Steps on made-up tables alone, and then with public ones.
-STEPS = {"first_look": (8000, 0), "pair": (20_000, 4000), "context": (20_000, 6000), "merge": (4000, 2000)}
+#: Steps from a random start, and those with which a pair classifier goes on to learn the public tables.
+STEPS, FURTHER_STEPS = {"first_look": 8000, "pair": 20_000, "context": 9000, "merge": 2500}, 4000
 #: The share of fields that the first look is trained without.
 BLANKING = 0.12
 
@@ -59,10 +62,10 @@ def weights(examples: Examples, public: list[str]) -> np.ndarray:
 
 def fitted(stage: str, examples: Any, public: list[str], seed: int, start: Any = None) -> Any:
     kind = stage.split(".")[0]
-    weight, steps = weights(examples, public), STEPS[kind][start is not None]
+    weight, steps = weights(examples, public), STEPS[kind] if start is None else FURTHER_STEPS
     if kind in ("first_look", "pair"):
         return fit_pair_network(examples, weight, steps, BLANKING * (kind == "first_look"), seed, start)
-    return fit_layers(examples, weight, steps, making.SUMMARY_WIDTH, seed, start)
+    return fit_layers(examples, weight, steps, making.SUMMARY_WIDTH, seed)
 
 
 def flat(prefix: str, network: Any) -> dict[str, np.ndarray]:
@@ -86,38 +89,38 @@ def train(data: Path, work: Work, left_out: Path | None) -> None:
     )
     tables, base, examples = made_up + public, {}, {}
 
-    def learn(stage: str, make: Callable[[Networks], Examples], members: int = MEMBERS) -> None:
-        networks = Networks.of(as_arrays({name: found[:1] for name, found in base.items()}))
-        examples[stage] = work.step(f"{stage}-examples", lambda: make(networks))
-        fit = lambda seed: work.step(f"{stage}-{seed}", lambda: fitted(stage, examples[stage], [], seed))  # noqa: E731
-        base[stage] = [fit(seed) for seed in range(members)]
+    def learn(stage: str, make: Callable[[Networks], Examples]) -> None:
+        examples[stage] = work.step(f"{stage}-examples", lambda: make(Networks.of(as_arrays(base))))
+        count = MEMBERS[stage] if stage in ("first_look", "pair") else 1
+        base[stage] = work.step(
+            stage, lambda: list(threaded(partial(fitted, stage, examples[stage], []), range(count)))
+        )
 
-    learn("first_look", lambda _: making.first_look_examples(made_up), 1)
+    learn("first_look", lambda _: making.first_look_examples(made_up))
     learn("pair", lambda networks: making.pair_examples(tables, networks))
     for at in range(CONTEXT_ROUNDS):
         learn(f"context.{at}", lambda networks: making.context_examples(tables, networks))
     learn("merge", lambda networks: making.merge_examples(tables, networks))
-    np.savez(work.folder / "made-up-only.npz", **as_arrays(base))
 
     def with_public(name: str, families: list[str]) -> dict[str, np.ndarray]:
-        def go_on() -> dict[str, np.ndarray]:
-            later = {
-                stage: [fitted(stage, examples[stage], families, *one) for one in enumerate(base[stage])]
-                for stage in base
-                if stage != "first_look"
-            }
-            return as_arrays(base | later)
+        def members(stage: str) -> list[Any]:
+            def member(seed: int) -> Any:
+                return fitted(stage, examples[stage], families, seed, base[stage][seed] if stage == "pair" else None)
 
-        return work.step(name, go_on)
+            return list(threaded(member, range(MEMBERS[stage.split(".")[0]])))
+
+        return work.step(
+            name, lambda: as_arrays(base | {stage: members(stage) for stage in base if stage != "first_look"})
+        )
 
     families = list(dict.fromkeys(map(family_of, sets)))
+    np.savez(SHIPPED, **with_public("shipped", families))
     for fold in range(FOLDS if left_out else 0):
         held = families[fold::FOLDS]
         arrays = with_public(f"fold-{fold}", [family for family in families if family not in held])
         for family in held:
             (left_out / family).mkdir(parents=True, exist_ok=True)
             np.savez(left_out / family / SHIPPED.name, **arrays)
-    np.savez(SHIPPED, **with_public("shipped", families))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import numpy as np
 
 from graphres.core.arrays import pair_ends
 from graphres.core.odds import sigmoid
-from graphres.tables.candidates import PairScorer
+from graphres.tables.candidates import COSINE, PairScorer
 from graphres.tables.clusters import by_probability
 from graphres.tables.features import Comparisons, as_matrix
 from graphres.tables.merging import ClusterPairs, merged
@@ -60,15 +60,21 @@ class TrainingTable:
         sources = self.searched.table.sources
         return sources[left] != sources[right] if self.case.across else np.ones(len(left), bool)
 
-    def drawn(self, left: np.ndarray, right: np.ndarray, belief: np.ndarray, step: int = 1) -> tuple[np.ndarray, ...]:
+    def drawn(
+        self, left: np.ndarray, right: np.ndarray, belief: np.ndarray, cosine: np.ndarray, step: int = 1
+    ) -> tuple[np.ndarray, ...]:
         """The places of a sample of these pairs, whether each is a match, its weight, and the table's family."""
-        size, same = len(self.searched.table), self.same(left, right)
-        interest = (np.abs(same - belief) + 0.01 + 0.03 * same) * self.judged(left, right)
-        wanted = TAKEN * size**0.5 * (1 if self.case.family == MADE_UP else 2)
-        share = np.minimum(interest * wanted / max(interest.sum(), 1e-9), 1)
+        size, same, public = len(self.searched.table), self.same(left, right), self.case.family != MADE_UP
+        # Where public labels part two rows that say the same, they know more than the table does, or are wrong.
+        judged = self.judged(left, right) & (same | (cosine < 0.98) | (not public))
+        error = np.abs(same - belief) * judged
+        interest = error + (0.01 + 0.03 * same) * judged
+        share = np.minimum(interest * TAKEN * size**0.5 * (1 + public) / max(interest.sum(), 1e-9), 1)
         taken = np.flatnonzero(np.random.default_rng(len(left)).random(len(same)) < share)
         matches = step * same.sum()
         weight = step / share[taken] / np.sqrt(20 + matches + size / 5) / np.sqrt(1 + matches / size)
+        # A table whose columns were misread has a great many errors, which would drown those of all the others.
+        weight /= max(1, step * error.sum() / (matches + size / 10 + 5))
         return taken, same[taken].astype(np.float32), weight, np.full(len(taken), self.case.family, object)
 
     def survey(self, networks: Networks) -> Searched:
@@ -96,10 +102,13 @@ class TrainingTable:
 
     def _bias(self) -> dict[str, float]:
         rng, table = random.Random(self.case.name), self.searched.table
-        if len(table) < 60 or rng.random() < 0.45:
+        if len(table) < 60 or rng.random() < 0.5:
             return {}
-        mean, spread = (-0.3, 1.0) if table.layout.subject in ("person", "premises") else (-1.2, 1.7)
-        return {"scale": rng.uniform(0.75, 1.1), "shift": rng.gauss(mean * (self.case.family == MADE_UP), spread)}
+        # Names are worded more freely than the made-up ones are. Within one list, only those of organisations.
+        sourced = len(table.source_names) > 1 and bool((table.told_clean == 1).any() or " pairs " in self.case.name)
+        loose = table.layout.subject == "organisation" or (sourced and table.layout.subject != "person")
+        mean, spread = (-1.2, 1.5) if loose and self.case.family == MADE_UP else (0.0, 0.8)
+        return {"scale": rng.uniform(0.8, 1.1), "shift": rng.gauss(mean, spread)}
 
 
 def read(cases: Iterable[Case]) -> list[TrainingTable]:
@@ -123,7 +132,7 @@ def _pair_examples(one: TrainingTable, codes: np.ndarray, survey: Survey, networ
         blank = replace(survey.counts, sure=0 * survey.counts.sure, matched=0 * survey.counts.sure)
         classifier = PairClassifier(networks.first_look, table.layout, blank, table.dataset.pool)
         belief = sigmoid(classifier.log_odds_of_fields(compared))
-    taken, *labelled = one.drawn(left, right, belief, step)
+    taken, *labelled = one.drawn(left, right, belief, compared.rows["cosine"], step)
     compared = compared.take(taken)
     pair, field = np.nonzero(compared.levels)
     known = field_inputs(table.layout, survey.counts)
@@ -160,7 +169,8 @@ def context_examples(tables: list[TrainingTable], networks: Networks) -> Example
     parts = []
     for one in _later(tables):
         context = one.scored(networks).context()
-        taken, *labelled = one.drawn(context.graph.left, context.graph.right, context.probability)
+        cosine = context.candidates.digest[:, COSINE] / 100
+        taken, *labelled = one.drawn(context.graph.left, context.graph.right, context.probability, cosine)
         parts.append(Examples(context.inputs(taken, context.overview.summary).astype(np.float16), *labelled))
     return Examples.joined(parts)
 

@@ -11,11 +11,11 @@ import optax
 
 from graphres.tables.pair_classifier import POOLS
 
-BATCH, RATE, DECAY = 512, 0.004, 0.05
+BATCH, RATE, DECAY = 512, 0.004, 0.2
 #: The widths of the layer over what is known of a field, of a field's units, and of a head's hidden layers.
 FIELD_WIDTH, UNITS, HEAD_WIDTHS = 48, 24, (64, 24)
 #: Noise on the inputs that describe a whole field or table, so that no network can tell the training tables apart.
-NOISE = 0.06
+NOISE = 0.11
 
 
 @dataclass
@@ -98,15 +98,13 @@ def _noise(shape: tuple[int, int], noisy: np.ndarray, rng: np.random.Generator) 
     return lambda: stock[(start := rng.integers(19 * shape[0])) : start + shape[0]]
 
 
-def fit_layers(examples: Examples, weight: np.ndarray, steps: int, noisy: int, seed: int, start: Any = None) -> Any:
-    """A plain network. The last `noisy` inputs describe the table. From a `start`, it learns more slowly."""
+def fit_layers(examples: Examples, weight: np.ndarray, steps: int, noisy: int, seed: int) -> Any:
+    """A plain network. The last `noisy` inputs describe the table."""
     rng, width = np.random.default_rng(seed), examples.x.shape[1]
     chosen, left = _drawn(weight, steps, rng)
     noise = _noise((BATCH, width), np.arange(width) >= width - noisy, rng)
     batches = ((examples.same[rows], left[rows], examples.x[rows].astype(np.float32) + noise()) for rows in chosen)
-    return _minimise(
-        _forward, start or _layers(rng, width, *HEAD_WIDTHS, 1), batches, steps, RATE / (2 if start else 1)
-    )
+    return _minimise(_forward, _layers(rng, width, *HEAD_WIDTHS, 1), batches, steps, RATE)
 
 
 def fit_pair_network(
