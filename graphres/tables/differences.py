@@ -9,7 +9,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from graphres.core.arrays import Bools, Floats
-from graphres.tables.features import CONTRAST, DIFFERENT, EQUAL, LEVELS, PARTLY, SHORTENED, SIMILAR, Comparisons
+from graphres.tables.features import (
+    CONTRAST,
+    DIFFERENT,
+    EQUAL,
+    LEVELS,
+    MISTYPED,
+    PARTLY,
+    SHORTENED,
+    SIMILAR,
+    Comparisons,
+)
 from graphres.tables.headers import IDENTIFIES
 from graphres.tables.kinds import Comparison
 from graphres.tables.layout import Attribute, Field, Layout
@@ -52,8 +62,8 @@ def find_differences(layout: Layout, counts: LevelCounts) -> list[Difference]:
             told = attribute.naming and layout.told_identity
             sole = attribute.naming and attribute.comparison == Comparison.WORDS and not told
             local = attribute.kind == "code" and rate > LOCAL_IDENTIFIER and pairs[at] > FEWEST_WITNESSES
-            if attribute.meaning == "model" and not told:
-                found.append(Difference(at, levels, DECISIVE, within=True))
+            if attribute.meaning in ("model", "date") and not told:
+                found.append(Difference(at, levels, DECISIVE if attribute.kind == "code" else ceiling, within=True))
             elif told or not local:
                 found.append(Difference(at, levels, DECISIVE if told else ceiling, sole))
         elif of_sites and attribute.kind == "address" and counts.sure[at, CONTRAST] > BRANCHES * pairs[at] + 1:
@@ -74,6 +84,8 @@ def _deciding_levels(attribute: Attribute, field: Field, layout: Layout) -> tupl
         return by_meaning.get(attribute.meaning, ())
     if attribute.meaning == "variant":
         return unequal if attribute.kind == "number" else unlike
+    if attribute.kind == "date" and attribute.meaning == "date":
+        return (*unlike, PARTLY, SIMILAR, MISTYPED)
     return (CONTRAST,) if attribute.naming or attribute.kind == "date" else ()
 
 

@@ -92,7 +92,7 @@ _HINTS = (
     (Hint("year", "year"), "year| yr | py |jahr|annee| ano | anno |jaar| 年"),
     (Hint("month", "month"), "month|monat| mois | mes |mese|maand"),
     (Hint("day", "day"), " (day|tag|jour|dia|giorno|dag) "),
-    (Hint("date", "date"), "date |datum|fecha|日期"),
+    (Hint("date", "date"), "date |datum|fecha|日期| (start|starts|begin|datetime|time) "),
     (Hint("pages", None, IDENTIFIES), " (pages?|bp|sp|seiten) "),
     (Hint("volume", None, SHARED), " (volume|vol|vl|issue|is) "),
     (Hint("authors", "list", SHARED), "author|autor|auteur| (au|af|editors?|starring|cast|actors?|writers?) |作者"),

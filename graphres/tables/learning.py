@@ -28,12 +28,12 @@ from graphres.tables.networks import Networks, mean_log_odds
 from graphres.tables.overlap import FAR
 from graphres.tables.scoring import CHUNK, Scoring
 
-FOLDS = 4
+FOLDS = 3
 #: The learners see about this many labelled pairs at most.
-MOST_EXAMPLES = 12_000
+MOST_EXAMPLES = 6000
 #: Trees need this many matches and as many other pairs.
 ENOUGH_FOR_TREES = 40
-TREES = {"max_iter": 70, "learning_rate": 0.1, "max_leaf_nodes": 12, "max_features": 0.25, "max_bins": 31}
+TREES = {"max_iter": 50, "learning_rate": 0.15, "max_leaf_nodes": 12, "max_features": 0.25, "max_bins": 31}
 #: The precision of the prior that holds each coefficient at zero: for pairs, for the blend, and for merges.
 RIDGE, BLEND_RIDGE, MERGE_RIDGE = 8.0, 8.0, 3.0
 #: The share of each learner in the blend before held-out pairs move it.

@@ -140,6 +140,8 @@ def _role(group: Group, subject: str, groups: list[Group], settings: Settings) -
         return IDENTIFIES if group.lead.distinct > 0.4 else SHARED
     if subject == "person" and group.kind in ("date", "year"):  # a person's only date, without a header, is of birth
         return IDENTIFIES if not group.meaning and sum(one.kind == group.kind for one in groups) == 1 else SHARED
+    if group.kind == "date" and group.meaning == "date" and subject in ("other", "work"):  # of an event or an issue
+        return IDENTIFIES
     return IDENTIFIES if (subject, group.kind) in (("person", "email"), ("work", "year")) else SHARED
 
 

@@ -10,7 +10,7 @@ from graphres.core.odds import sigmoid
 from graphres.core.workers import threaded
 from graphres.tables.comparison import Comparer
 from graphres.tables.features import CONTAINED, CONTRAST, EQUAL, LEVELS, MISSING, PARTLY, SIMILAR, Comparisons
-from graphres.tables.headers import DESCRIBES, SHARED
+from graphres.tables.headers import DESCRIBES, IDENTIFIES, SHARED
 from graphres.tables.layout import Layout
 from graphres.tables.networks import PairNetwork
 from graphres.tables.pair_classifier import LevelCounts, PairClassifier
@@ -126,6 +126,8 @@ def settled_roles(table: Table, survey: Survey, step: int, told: set[str]) -> La
                 attributes[place] = replace(attribute, role=SHARED)
             else:
                 idle.add(place)
+        elif attribute.meaning == "date" and attribute.role == IDENTIFIES:
+            continue
         elif attribute.meaning in _MAY_DESCRIBE and attribute.kind in _MAY_DESCRIBE_KINDS and enough:
             spread = np.sqrt(chance / witnesses)
             # Sizes and other variants agree less often than by chance.

@@ -112,7 +112,7 @@ def compare_dates(x: float, y: float, worth: float, field: Any) -> int:
         other_time = x % 1 > 0 and y % 1 > 0 and abs(x % 1 - y % 1) > 1 / 1440
         set_agreement(field, 1 - 0.3 * other_time, worth)
         field.variant_contrast = other_time
-        return CONTAINED if other_time else EQUAL
+        return SIMILAR if other_time else EQUAL
     if x_year == y_year and x_month == y_day and x_day == y_month:
         set_agreement(field, 0.95, worth - 0.7)
         field.reordered = 1

@@ -5,6 +5,8 @@ import re
 from itertools import accumulate
 from string import ascii_lowercase, ascii_uppercase, digits
 
+from rapidfuzz.distance import OSA
+
 ONSETS = [*"bcdfghjklmnprstvwzmnrstlc", *re.findall("..", "brchclcrdrfrgrplprshspstthtr"), "", "", ""]
 VOWELS = ["a", "e", "i", "o", "u", "a", "e", "i", "o", "a", "e", "a", "e", "ai", "ea", "ee", "ie", "oo", "ou", "y"]
 CODAS = ["n", "r", "s", "l", "t", "m", "d", "ng", "ck", "nd", "rt", "st", "ll", "x"] + [""] * 16
@@ -42,7 +44,8 @@ class Words:
 def rhyme(word: str, rng: random.Random) -> str:
     """Another word that ends, or begins, as this one does."""
     syllable = rng.choice(ONSETS) + rng.choice(VOWELS)
-    return syllable + word[2:] if rng.random() < 0.6 else word[:-2] + syllable
+    other = syllable + word[2:] if rng.random() < 0.6 else word[:-2] + syllable
+    return other if OSA.distance(word, other) > 1 else rhyme(word + "n", rng)
 
 
 def numeral(number: int, style: float) -> str:

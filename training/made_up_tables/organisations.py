@@ -1,5 +1,7 @@
 """Sites, firms and institutions."""
 
+from functools import partial
+
 from made_up_tables.domain import Domain, Manner
 from made_up_tables.language import Words, log_uniform, numeral, pattern, rhyme
 
@@ -18,6 +20,7 @@ class Sites(Domain):
         self.legal = rng.choice([[""], ["", "ltd", "inc", "limited", "gmbh", "llc"]])
         self.central, self.lines = rng.choice([0, 0.2, 0.6]), rng.choice([0, 0.1, 0.25])
         self.stable = dict.fromkeys(self.core, 0.1) if self.maybe(0.8) else {}
+        self.taken_over = rng.choice([0, 0, 0.05, 0.2])
         self.branches, self.neighbours = rng.choice([0.3, 0.85]), rng.choice([0.3, 0.7])
         if self.maybe(0.3):  # places on a map
             self.core = ("name", "lat", "lon")
@@ -58,6 +61,8 @@ class Sites(Domain):
 
     def write(self, site: dict, manner: Manner) -> dict:
         name = [site["chain"] * (manner("chain") < 0.6), site["name"], site["type"] * (manner("type") < 0.7)]
+        if self.maybe(self.taken_over) and "lat" not in self.core:  # listed under whoever runs it
+            name[self.rng.randrange(2)] = self.fixed(("operator", site["phone"]), partial(self.words, 2))
         name += [site["town"] * (manner("town") < 0.1), self.rng.choice(self.legal)]
         row = {"name": " ".join(name), "type": site["type"] if manner("kind") < 0.6 else self.types()}
         row |= self.located(site, manner) | {"website": f"www.{(site['chain'] or site['name']).replace(' ', '')}.com"}
@@ -115,7 +120,7 @@ class Firms(Domain):
 
     def prepare(self) -> None:
         rng = self.rng
-        self.stable, self.slips = {"name": 0, "reg": 0.2}, rng.choice([0.3, 1, 1])
+        self.stable, self.slips = {"name": 0, "reg": 0.2}, rng.choice([0.3, 1, 2, 4])
         self.formal, self.loose = rng.choice([0, 0.5, 0.9]), rng.choice([0.02, 0.1, 0.3])
         self.moves, self.cut = rng.choice([0, 0.05, 0.3]), rng.choice([0, 0, 0.2])
         self.types.known |= {rank: trade for rank, trade in enumerate(TRADES) if self.maybe(0.7)}
@@ -149,7 +154,7 @@ class Firms(Domain):
                     rng.choice(LEGAL_FORMS),
                 )
             elif nth and kinship == "rhyming":
-                name = [rhyme(words[0], rng), *words[1:]]
+                name = [rhyme(words[0], rng) if len(words[0]) > 4 else self.surnames(), *words[1:]]
             elif nth and kinship == "regional":
                 name = [*words, rng.choice([self.towns(), f"({self.towns()})", f"of {self.towns()}", "north", "south"])]
             elif nth:

@@ -1,5 +1,7 @@
 """Places, and tables of no particular kind."""
 
+from datetime import datetime, timedelta
+
 from made_up_tables.domain import Domain, Manner
 from made_up_tables.language import Words, log_uniform, pattern
 
@@ -138,3 +140,21 @@ class Premises(Domain):
         street = home["street"].rsplit(" ", 1)[0] if manner("bare street") < 0.1 else home["street"]
         flat = f"Flat {home['flat']}, " * bool(home["flat"])
         return {"address": f"{flat}{home['number']} {street}", "town": home["town"], "zip": home["zip"]}
+
+
+class Events(Domain):
+    """Talks and shows, which recur under one title on other days, or at another hour."""
+
+    core = ("title", "start")
+    stable = {"title": 0, "start": 0}
+    slips = 0.2
+
+    def family(self) -> list[dict]:
+        rng = self.rng
+        base = {"title": self.phrase(2, 5), "hall": self.types(2), "town": self.towns(), "host": self.person()}
+        day, gap = datetime(2020, 1, 1, 10) + timedelta(rng.randrange(1500)), rng.choice([0.125, 1, 7, 30, 365])
+        return [base | {"start": day + timedelta(nth * gap)} for nth in self.members()]
+
+    def write(self, event: dict, manner: Manner) -> dict:
+        timed = self.fixed(("timed",), self.rng.random) < 0.6 and manner("time") < 0.85
+        return event | {"start": event["start"].strftime("%Y-%m-%d %H:%M" if timed else "%Y-%m-%d")}

@@ -132,7 +132,7 @@ class Contacts(People):
     def prepare(self) -> None:
         super().prepare()
         others = ["email", "phone", "town", "job", "address", "bio", "partner"]
-        self.kept = {*self.core, *self.rng.sample(others, self.rng.randint(0, 2))}
+        self.kept = {*self.core, *self.rng.sample(others, self.rng.randint(0, 2)), *["bio"] * self.maybe(0.1)}
         self.talk, self.wed = "bio" in self.kept, "partner" in self.kept
         if self.talk and self.maybe(0.5):
             self.style, self.kept = "parts", self.kept - {"first"}

@@ -10,15 +10,16 @@ import polars as pl
 from made_up_tables.domain import Domain
 from made_up_tables.language import Words, log_uniform, mistype, pattern
 from made_up_tables.organisations import Bodies, Filings, Firms, Sites
-from made_up_tables.others import Anything, Numbered, Places, Premises, Seasons
+from made_up_tables.others import Anything, Events, Numbered, Places, Premises, Seasons
 from made_up_tables.people import Contacts, People, Register
 from made_up_tables.products import Goods, Products
 from made_up_tables.works import Papers, Works
 
 #: How often each domain comes.
 DOMAINS = {
-    People: 7, Register: 2.5, Contacts: 2.5, Sites: 4, Firms: 5.5, Filings: 1.5, Bodies: 2.2, Products: 3.5, Goods: 2.5,
+    People: 7, Register: 2.5, Contacts: 3.5, Sites: 4, Firms: 5.5, Filings: 1.5, Bodies: 2.2, Products: 3.5, Goods: 2.5,
     Papers: 3.5, Works: 3, Places: 1, Anything: 1.5, Numbered: 0.7, Seasons: 1, Premises: 1,
+    Events: 0.8,
 }  # fmt: skip
 #: How often each shape of table comes. `pairs` and `linked` are sources without duplicates, untold and told.
 #: In `pooled` sources a few duplicates lie within a source, and in `listed` ones only the first is said to have none.
