@@ -77,14 +77,31 @@ def remove(
 @app.command()
 def match(
     references: References,
+    table: o.Table = None,
+    sql: o.Sql = None,
+    encoding: o.Encoding = None,
+    header: o.Header = None,
     output: o.Output = None,
+    output_table: o.OutputTable = None,
     system: o.Systems = None,
     dataset: o.Dataset = None,
     uri: o.Uri = None,
     quiet: o.Quiet = False,
 ) -> None:
-    """Rank the likely entities of new records. Nothing is stored."""
-    found = graphres.match(references, systems=system or (), output=output, dataset=dataset, uri=uri, quiet=quiet)
+    """Rank the likely entities of new records, which may hold only some columns. Nothing is stored."""
+    found = graphres.match(
+        references,
+        systems=system or (),
+        table=table or None,
+        sql=sql,
+        encoding=encoding,
+        header=header,
+        output=output,
+        output_table=output_table,
+        dataset=dataset,
+        uri=uri,
+        quiet=quiet,
+    )
     if output is None:
         terminal.frame(found)
 

@@ -24,6 +24,7 @@ def export(
     changes: Annotated[bool, typer.Option("--changes", help="The references that the last run moved.")] = False,
     since: Annotated[int | None, typer.Option(metavar="RUN", help="...or that the runs after this one did.")] = None,
     doubts: Annotated[bool, typer.Option("--doubts", help="Pairs to answer, for `review --answers`.")] = False,
+    related: Annotated[bool, typer.Option("--related", help="Entities that are related, but not the same.")] = False,
     cypher: Annotated[bool, typer.Option("--cypher", help="A script that links your own nodes by SAME_AS.")] = False,
     state: Annotated[bool, typer.Option("--state", help="The whole dataset, for `graphres import`.")] = False,
     newest: Annotated[str | None, typer.Option(metavar="COLUMN", help="Golden records prefer the latest here.")] = None,
@@ -41,6 +42,7 @@ def export(
         "decisions": decisions,
         "changes": changes,
         "doubts": doubts,
+        "related": related,
     }
     if len(given := [f"--{name}" for name, on in (views | {"cypher": cypher, "state": state}).items() if on]) > 1:
         raise graphres.InputError(f"Give only one of {' and '.join(given)}.")

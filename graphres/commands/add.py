@@ -228,7 +228,7 @@ def _read(editor: Editor, part: InputPart) -> References:
         part = replace(part, table=part.table.with_columns(pl.lit(None, pl.String).alias(settings.block)))
     new = references_of([part], settings, qualified=layout.qualified)[0]
     writing.check_ids(new.keys)
-    return replace(new, fields=arrivals.respelled(new.fields, layout))
+    return arrivals.in_dataset_columns(editor, new)
 
 
 def _lacks(part: InputPart, column: str | None) -> bool:

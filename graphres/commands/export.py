@@ -33,25 +33,33 @@ def export(
     decisions: bool = False,
     changes: bool = False,
     doubts: bool = False,
+    related: bool = False,
     since: int | None = None,
     newest: str | None = None,
     prefer_sources: list[str] | None = None,
     dataset: str | None = None,
     uri: str | None = None,
 ) -> pl.DataFrame:
-    """The result as `resolve` gave it; or golden records, scored candidates, retired ids, decisions, changes or doubts.
+    """The result as `resolve` gave it; or golden records, scored candidates, retired ids, decisions, changes, doubts
+    or related entities.
 
     The changes are those of the last run, or of all runs after the one with the number `since`.
     """
     output = writers.destination(output, output_table)
-    if entities + pairs + retired + decisions + changes + doubts > 1:
-        raise InputError("Export one of --entities, --pairs, --retired, --decisions, --changes and --doubts at a time.")
+    if entities + pairs + retired + decisions + changes + doubts + related > 1:
+        raise InputError(
+            "Export one of --entities, --pairs, --retired, --decisions, --changes, --doubts and --related at a time."
+        )
     if since is not None and not changes:
         raise InputError("--since goes with --changes.")
     if doubts:
         from graphres.commands.doubts import export_doubts
 
         return export_doubts(output, dataset=dataset, uri=uri)
+    if related:
+        from graphres.commands.related import export_related
+
+        return export_related(output, dataset=dataset, uri=uri)
 
     def table(stored: Dataset) -> pl.DataFrame:
         check_outputs(output, inputs=_inputs(stored))

@@ -21,6 +21,7 @@ from graphres.inputs.results import result_table
 from graphres.inputs.sources import Source, name_of
 from graphres.stages.changes import Changes
 from graphres.stages.loading import Place, Systems, as_list, read_run, settings_from, split_systems
+from graphres.stages.rules import with_comparisons
 from graphres.stages.run import Run
 from graphres.store.memory import MemoryStore
 
@@ -191,7 +192,10 @@ def _with_deciding(run: Run, wanted: Settings) -> Settings:
     sources = None if references.sources is None else references.sources.drop_nulls().unique().to_list()
     deciding = Settings(source=run.settings.source, **{name: getattr(wanted, name) for name in DECIDING})
     deciding = checked(deciding, references.fields.columns, sources)
-    return dataclasses.replace(run.settings, **{name: getattr(deciding, name) for name in DECIDING})
+    settings = dataclasses.replace(run.settings, **{name: getattr(deciding, name) for name in DECIDING})
+    # A rule that the dataset already had keeps its way to compare.
+    unchanged = (settings.must_match, settings.must_differ) == (run.settings.must_match, run.settings.must_differ)
+    return settings if unchanged else with_comparisons(references, settings)
 
 
 def _save(run: Run, model: Place | None, config: Place | None) -> None:
@@ -202,6 +206,7 @@ def _save(run: Run, model: Place | None, config: Place | None) -> None:
         given, inferred = run.settings, run.proposals
         settings = dataclasses.replace(
             given,
+            compared_as={},
             columns=given.columns | inferred.kinds,
             roles=given.roles | inferred.roles,
             attributes=inferred.attributes or given.attributes,

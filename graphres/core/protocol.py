@@ -111,18 +111,38 @@ class Relating(Protocol):
 
 
 @dataclass(frozen=True)
-class Similarity:
-    #: For each pair, how well the fields that the left reference gives agree with the right one's, from 0 to 1.
+class Closest:
+    #: Pairs of a query and another reference, as positions.
+    left: Ints
+    right: Ints
+    #: For each pair, how well the fields that the query gives agree with the other's, from 0 to 1.
     scores: Floats
     #: For each pair, the attributes that agree.
     agreed: list[list[str]]
+    #: For each pair, whether the other has every field that the query gives, with the same value.
+    identical: Bools
 
 
 @runtime_checkable
 class Screening(Protocol):
-    def similarity(self, task: Task) -> Similarity:
-        """Of the pairs in `task.left` and `task.right`. It does not depend on how many references the dataset has."""
+    def closest(self, task: Task) -> Closest | None:
+        """Each arrival with its closest other references, and the pairs in `task.left` and `task.right`.
+
+        No figure depends on how many references the dataset has.
+        """
+
+
+@runtime_checkable
+class Conforming(Protocol):
+    def in_dataset_columns(self, task: Task) -> pl.DataFrame:
+        """The fields of arrivals, with what they hold in columns of their own moved to the dataset's."""
 
 
 def _listed(names: tuple[str, ...]) -> str:
     return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)
+
+
+@dataclass(frozen=True)
+class Similarity:
+    scores: Floats
+    agreed: list[list[str]]

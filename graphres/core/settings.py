@@ -45,6 +45,8 @@ class Settings:
     identity: tuple[str, ...] = ()
     must_match: tuple[str, ...] = ()
     must_differ: tuple[str, ...] = ()
+    #: How the block column and those of the rules are compared. A run sets it, from their kinds.
+    compared_as: dict[str, str] = field(default_factory=dict)
     #: `tables`, `pages` or `papers`, in place of the job that the contents suggest.
     job: str | None = None
     mentions: str | None = None

@@ -6,8 +6,10 @@ import numpy as np
 import polars as pl
 
 from graphres.core.arrays import Bools, Ints, text_hashes
+from graphres.core.constraints import Constraints
 from graphres.core.errors import InputError
 from graphres.core.progress import say, stage
+from graphres.core.protocol import Conforming, Task
 from graphres.core.records import Records
 from graphres.core.references import Labels, References
 from graphres.core.system_outputs import SystemOutputs
@@ -17,7 +19,7 @@ from graphres.stages.editing import Editor
 from graphres.stages.given import Tables
 from graphres.stages.naming import fresh_names
 from graphres.stages.proposing import check_systems
-from graphres.stages.rules import hard_rules, total
+from graphres.stages.rules import hard_rules, total, with_blocks
 from graphres.store import reading
 from graphres.store.layout import Layout
 from graphres.store.reading import Stored
@@ -51,6 +53,14 @@ def region_of(editor: Editor, new: References, files: Tables, updated: Ints) -> 
     outputs = given_later.overlaid(old, files, region.records.references, region.new, editor.run)
     records = editor.proposed(replace(region.records, outputs=outputs), ~region.new, (old.left, old.right))
     return replace(region, records=records)
+
+
+def among_neighbours(editor: Editor, new: References) -> tuple[References, Ints]:
+    """The new references with the stored ones that share a key, and each one's node, which is -1 for a new one."""
+    near = editor.search.neighbours(editor.graph, editor.segments, new)
+    nodes, stored = reading.nodes_and_references(editor.dataset, near)
+    both = References.stacked([replace(part, rows=np.arange(len(part))) for part in (stored, new)])
+    return both, np.r_[nodes, np.full(len(new), -1)][both.rows]
 
 
 def _touched(editor: Editor, new: References) -> Ints:
@@ -105,6 +115,24 @@ def _spread(outputs: SystemOutputs, positions: Ints, is_new: Bools, alone: Ints)
     return replace(outputs, clusters=clusters, left=left[kept], right=right[kept], scores=outputs.scores[kept])
 
 
+def in_dataset_columns(editor: Editor, new: References) -> References:
+    """The references under the dataset's names for the columns, with their blocks as it compares them, and with
+    what columns of their own hold of its attributes.
+    """
+    fields = respelled(new.fields, editor.state.layout)
+    evidence = dict.fromkeys(find(fields.columns, name) or name for name in new.evidence)
+    new = with_blocks(replace(new, fields=fields, evidence=tuple(evidence)), editor.state.settings)
+    if set(new.evidence) <= set(editor.state.layout.evidence):
+        return new
+    for system in editor.search.systems:
+        if isinstance(system, Conforming):
+            learned, statistics = editor.model.learned[system.name], editor.statistics[system.name]
+            task = Task(new, editor.state.settings, Labels.none(len(new)), Constraints(), learned, statistics)
+            fields = system.in_dataset_columns(task)
+            new = replace(new, fields=fields, evidence=tuple(name for name in new.evidence if name in fields.columns))
+    return new
+
+
 def conformed(new: References, layout: Layout) -> tuple[References, Layout]:
     """The new references in the dataset's columns, and a layout that also has those that they bring."""
     fields = respelled(new.fields, layout)
@@ -129,4 +157,8 @@ def conformed(new: References, layout: Layout) -> tuple[References, Layout]:
 
 def respelled(fields: pl.DataFrame, layout: Layout) -> pl.DataFrame:
     """The fields under the dataset's spelling of their names."""
-    return fields.rename(lambda name: find(layout.fields, name) or name)
+    names = {name: find(layout.fields, name) or name for name in fields.columns}
+    return fields.select(
+        pl.coalesce(pl.nth(at) for at, spelled in enumerate(names.values()) if spelled == name).alias(name)
+        for name in dict.fromkeys(names.values())
+    )

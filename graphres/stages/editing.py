@@ -130,6 +130,7 @@ class Editor:
         old, references = records.outputs, with_bodies(records, self.state)
         left, right = (no_rows(), no_rows()) if pairs is None else pairs
         task = replace(task_for(references, self.state.settings), left=left, right=right)
+        task = task if known.all() else replace(task, arrivals=~known)
         earlier = Proposals(old, records.notes, self.state.owners)
         systems = self.search.systems if len(references) else []
         proposed = propose(task, systems, earlier, self.model.learned, self.statistics, self.run)

@@ -24,6 +24,7 @@ from graphres.inputs.systems import read_system
 from graphres.inputs.tables import Source, origin_of, path_of
 from graphres.stages.given import given_outputs
 from graphres.stages.proposing import Proposals, built_ins, check_systems, choose_built_in
+from graphres.stages.rules import prepared
 from graphres.stages.run import Run
 
 Place = str | os.PathLike[str]
@@ -55,7 +56,7 @@ def read_run(
     saved = None if model is None else Model.read(model)
     files, own = split_systems(systems)
     with progress.stage("Reading") as reading:
-        references, settings = read_input(sources, settings)
+        references, settings = prepared(*read_input(sources, settings))
         given = given_outputs(read_systems(files, settings.id, settings.encoding), references)
         known = Labels.none(len(references))
         if labels is not None:

@@ -4,6 +4,7 @@ A must-link wins over a rule that keeps references apart. It never wins over a l
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -21,9 +22,44 @@ from graphres.inputs.mentions import deciding_columns
 Reasoned = list[tuple[str, Constraints]]
 
 
-def rule_values(references: References, column: str) -> pl.Series:
-    """A column as the rules compare it: without case and outer spaces, and null where it says nothing."""
+def prepared(references: References, settings: Settings) -> tuple[References, Settings]:
+    """A new input with its blocks as they are compared, and the settings with how each rule compares its column."""
+    settings = with_comparisons(references, replace(settings, compared_as={}), blocks=settings.job == "tables")
+    references = with_blocks(references, settings)
+    if references.blocks is not None and settings.mentions is None and (count := references.blocks.null_count()):
+        say(f"{count:,} of {len(references):,} references have no {settings.block}, the block, and so match nothing.")
+    return references, settings
+
+
+def with_comparisons(references: References, settings: Settings, *, blocks: bool = False) -> Settings:
+    """The settings with a way to compare each column of a rule that has none yet, and with `blocks` the block's."""
+    columns = [*settings.must_match, *settings.must_differ, *[settings.block] * blocks]
+    new = [name for name in filter(None, columns) if name in references.fields and name not in settings.compared_as]
+    if not new:
+        return settings
+    from graphres.tables.rule_values import way_to_compare
+
+    ways = {name: way_to_compare(references, name, settings.columns.get(name)) for name in new}
+    return replace(settings, compared_as=settings.compared_as | ways)
+
+
+def with_blocks(references: References, settings: Settings) -> References:
+    """Pages and papers keep their blocks as given, since those are people's names."""
+    if settings.block is None or settings.block not in settings.compared_as or settings.job != "tables":
+        return references
+    return replace(references, blocks=rule_values(references, settings.block, settings))
+
+
+def rule_values(references: References, column: str, settings: Settings, *, identifying: bool = False) -> pl.Series:
+    """A column as the rules compare it, null where it says nothing.
+
+    Unless the settings have a way for it, as those of format 1 do not, it only loses its case and outer spaces.
+    """
     values = references.fields[column]
+    if way := settings.compared_as.get(column):
+        from graphres.tables.rule_values import comparable
+
+        return comparable(values, way, identifying=identifying)
     values = values.list.sort().list.join("\x1f") if values.dtype == pl.List else values
     values = values.str.strip_chars().str.to_lowercase()
     return values.set(values.str.contains(PLACEHOLDER).fill_null(False), None)
@@ -33,10 +69,10 @@ def matching_values(references: References, settings: Settings) -> Iterator[tupl
     """For each column that must match, the values that make references one entity."""
     for column in settings.must_match:
         # Elsewhere NA may be a surname or a country. Here it would merge every row that R saved without a value.
-        values = rule_values(references, column).replace(NA.lower(), None)
+        values = rule_values(references, column, settings, identifying=True).replace(NA.lower(), None)
         yield column, values if references.blocks is None else references.blocks + "\x1f" + values
     for column in deciding_columns(references):
-        yield column, rule_values(references, column)
+        yield column, rule_values(references, column, settings)
 
 
 def hard_rules(references: References, settings: Settings) -> Reasoned:
@@ -45,7 +81,8 @@ def hard_rules(references: References, settings: Settings) -> Reasoned:
         for column, values in matching_values(references, settings)
     ]
     for column in (*settings.must_differ, *deciding_columns(references)):
-        rules.append((f"a different {column}", Constraints.unequal_differ(numbered(rule_values(references, column)))))
+        values = numbered(rule_values(references, column, settings))
+        rules.append((f"a different {column}", Constraints.unequal_differ(values)))
     if references.sources is not None and (settings.one_to_one or settings.no_duplicates_in):
         sources = references.sources
         if not settings.one_to_one:

@@ -34,7 +34,8 @@ class Search:
     @property
     def version(self) -> str:
         """What the keys depend on. An index of another version is rebuilt."""
-        return repr([RULE_KEYS, *sorted((system.name, str(version_of(system))) for system in self.systems)])
+        rules = [RULE_KEYS, self.settings.must_match, sorted(self.settings.compared_as.items())]
+        return repr([*rules, *sorted((system.name, str(version_of(system))) for system in self.systems)])
 
     def keys(self, references: References) -> tuple[Ints, Ints]:
         """Positions, and a key that each holds."""

@@ -23,6 +23,7 @@ from graphres.stages.carrying_over import carry_over
 from graphres.stages.changes import Changes
 from graphres.stages.proposing import Proposals, built_ins
 from graphres.stages.rekeying import give_sources
+from graphres.stages.rules import with_blocks
 from graphres.stages.run import Run
 from graphres.stages.search import Search
 from graphres.store import dataset as datasets
@@ -75,6 +76,7 @@ def stored_run(dataset: Dataset, stored: reading.Stored, propose: bool, own: Seq
     references = with_bodies(records, state) if systems else records.references
     if (propose or systems) and state.settings.block is not None and state.settings.mentions is None:
         references = replace(references, blocks=blocks_of(references.fields[state.settings.block]))  # as `add` would
+        references = with_blocks(references, state.settings)
     run = Run(references, state.settings, records.labels, systems, proposals, state.inputs, state.nodes)
     run.added = records.added
     if state.pretrained:

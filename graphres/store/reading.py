@@ -152,16 +152,16 @@ def load(dataset: Dataset, nodes: Ints | None = None) -> Stored:
 
 def references(dataset: Dataset, nodes: Ints) -> References:
     """These references, without their candidates and entities."""
-    return _references(dataset, nodes)[1]
+    return nodes_and_references(dataset, nodes)[1]
 
 
 def result(dataset: Dataset) -> tuple[References, pl.DataFrame]:
     """All references, and their `entities`."""
-    nodes, found = _references(dataset, dataset.graph.nodes("references_all"))
+    nodes, found = nodes_and_references(dataset, dataset.graph.nodes("references_all"))
     return found, entities(dataset.graph, nodes, named="traits" in dataset.state.layout.notes)
 
 
-def _references(dataset: Dataset, nodes: Ints) -> tuple[Ints, References]:
+def nodes_and_references(dataset: Dataset, nodes: Ints) -> tuple[Ints, References]:
     layout = replace(dataset.state.layout, notes={})
     nodes, table = properties(dataset.graph, nodes, layout.schema)
     return nodes, layout.records(table, SystemOutputs.none(len(nodes))).references

@@ -1,12 +1,15 @@
 """What people read: a caption for each reference, the evidence on a pair field by field, and how two are related."""
 
+from functools import cache, partial
+from itertools import compress
+
 import numpy as np
 import polars as pl
 
 from graphres.core.arrays import Floats, Ints
 from graphres.core.protocol import Clue, Relation
 from graphres.core.references import References
-from graphres.tables.features import CONTAINED, CONTRAST, EQUAL, MISSING, NATS, SHORTENED, SIMILAR, Comparisons
+from graphres.tables.features import CONTAINED, MISSING, NATS, SHORTENED, SIMILAR, Comparisons
 from graphres.tables.headers import IDENTIFIES
 from graphres.tables.kinds import Comparison, text
 from graphres.tables.layout import Attribute, Layout
@@ -20,8 +23,12 @@ VERDICTS = (
 NEARNESS = ("missing", "far apart", "far apart", "apart", "fairly near", "near", "very near", "next to equal", "equal")
 #: Two rows are related by what they share if that is this rare, in nats, beside their name.
 BINDING = 4.5
+#: Two names have a stem in common above this likeness, and above the second, that alone makes them relatives.
+STEM, STEM_ALONE = 0.45, 0.78
 #: Sharing one of these makes relatives. Sharing a town, a year or a category does not.
 BINDING_KINDS = ("address", "phone", "email", "url", "code", "list", "firm", "person", "name", "text")
+#: What a sentence calls the attributes whose headers are seldom words.
+SPOKEN = {"born": "birth date", "died": "date of death", "postcode": "postcode", "phone": "phone", "doi": "DOI"}
 
 
 def values_of(references: References, attribute: Attribute) -> pl.Series:
@@ -68,17 +75,46 @@ def relations(compared: Comparisons, layout: Layout) -> list[Relation | None]:
     binding = np.array(
         [one.kind in BINDING_KINDS and one.meaning != "category" and not one.naming for one in attributes]
     )
-    stem = naming & (layout.subject != "person") & (levels >= CONTRAST) & (fields["likeness"] > 0.5)
-    related = ((nats * shared * binding).sum(axis=1) > BINDING) | (stem & (nats > BINDING)).any(axis=1)
     telling = identifying | np.array([layout.subject == "site" and one.kind == "address" for one in attributes])
     differing = telling & (levels != MISSING) & ((levels <= SIMILAR) | (naming & (levels <= CONTAINED)))
-    labels = [field.label for field in layout.fields]
-    names = [label if one.naming else one.name for label, one in zip(labels, attributes, strict=True)]
+    stem = naming & (layout.subject != "person") & differing & (fields["likeness"] > STEM) & (nats > BINDING)
+    bound = (nats * shared * binding).sum(axis=1) > BINDING
+    related = (bound & differing.any(axis=1)) | (stem & (fields["likeness"] > STEM_ALONE)).any(axis=1)
+    # A sentence has the name first, and then follows the table's columns.
+    columns = list(layout.kinds)
+    order = np.argsort([-1 if one.naming else columns.index(one.columns[0]) for one in attributes], kind="stable")
+    worded = cache(partial(_worded, *(tuple(names[at] for at in order) for names in _spoken(layout))))
     found: list[Relation | None] = [None] * len(levels)
-    for pair in np.flatnonzero(related & differing.any(axis=1)):
-        common = [f"stem of the {names[at]}" for at in np.flatnonzero(stem[pair] & (levels[pair] < EQUAL))]
-        common += [names[at] for at in np.flatnonzero(shared[pair])]
-        found[pair] = Relation(
-            tuple(dict.fromkeys(common)), tuple(labels[at] for at in np.flatnonzero(differing[pair]))
-        )
+    marks = (of[related][:, order].tolist() for of in (shared, differing, stem))
+    for pair, *of_pair in zip(np.flatnonzero(related), *marks, strict=True):
+        found[pair] = worded(*map(tuple, of_pair))
     return found
+
+
+def _spoken(layout: Layout) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """What a sentence calls each field when it is shared, and when it differs."""
+    shared, differing = [], []
+    for field in layout.fields:
+        attribute = layout.attributes[field.attribute]
+        name = SPOKEN.get(attribute.meaning, attribute.name.replace("_", " "))
+        if attribute.naming and attribute.comparison == Comparison.PERSON:
+            name = field.label
+        elif attribute.naming and attribute.meaning == "name":
+            name = "title" if layout.subject in ("work", "product") else "name"
+        shared.append(name)
+        differing.append(field.label if field.part and attribute.kind == "address" else name)
+    return tuple(shared), tuple(differing)
+
+
+def _worded(
+    as_shared: tuple[str, ...], as_differing: tuple[str, ...],
+    shared: tuple[bool, ...], differing: tuple[bool, ...], parting: tuple[bool, ...],
+) -> Relation:  # fmt: skip
+    common = list(dict.fromkeys(compress(as_shared, shared)))
+    common = ["name", *common[2:]] if common[:2] == ["given name", "surname"] else common
+    common += [f"stem of the {name}" for name in compress(as_shared, parting)]
+    apart: dict[str, str] = {}
+    for name, part, has_stem in compress(zip(as_shared, as_differing, parting, strict=True), differing):
+        # Where the streets differ, the house numbers go without saying.
+        apart.setdefault(name, f"the rest of the {name}" if has_stem else part)
+    return Relation(tuple(common), tuple(apart.values()))
