@@ -140,9 +140,3 @@ class Conforming(Protocol):
 
 def _listed(names: tuple[str, ...]) -> str:
     return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)
-
-
-@dataclass(frozen=True)
-class Similarity:
-    scores: Floats
-    agreed: list[list[str]]

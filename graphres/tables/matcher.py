@@ -11,8 +11,8 @@ from graphres.core.arrays import Floats, Ints, Plain, distinct, pair_ends
 from graphres.core.errors import InputError
 from graphres.core.model import Version
 from graphres.core.odds import sigmoid
-from graphres.core.protocol import Clue, Proposal, Relation, Similarity, Task
-from graphres.tables import learning, notes, screening, systems
+from graphres.core.protocol import Closest, Clue, Proposal, Relation, Task
+from graphres.tables import learning, notes, other_columns, screening, systems
 from graphres.tables.clusters import by_linkage, by_probability, worth_keeping
 from graphres.tables.copies import Copies
 from graphres.tables.layout import Layout
@@ -82,9 +82,10 @@ class Tables:
     def search_keys(self, task: Task) -> tuple[Ints, Ints]:
         if (read := _read(task)) is None:
             return np.empty(0, np.int32), np.empty(0, np.uint64)
-        keys = read[0].search_keys()
-        held = keys != 0
-        return np.repeat(np.arange(len(keys), dtype=np.int32), held.sum(axis=1)), keys[held].astype(np.uint64)
+        return screening.search_keys(read[0])
+
+    def in_dataset_columns(self, task: Task) -> pl.DataFrame:
+        return other_columns.in_dataset_columns(task.references, _layout(task))
 
     def explain(self, task: Task) -> list[Clue]:
         if (read := _read(self._fitted(task))) is None:
@@ -110,10 +111,8 @@ class Tables:
             return task.left[:0], task.right[:0]
         return pair_ends(distinct(np.r_[read[0].candidates()[1], sharing_pairs(read[0])]))
 
-    def similarity(self, task: Task) -> Similarity:
-        if (read := _read(self._fitted(task))) is None:
-            return Similarity(np.zeros(len(task.left)), [[] for _ in task.left])
-        return screening.similarity(read[0], task.left, task.right)
+    def closest(self, task: Task) -> Closest | None:
+        return None if (read := _read(self._fitted(task))) is None else screening.closest(read[0], task)
 
     def _fitted(self, task: Task) -> Task:
         if task.statistics is not None:
