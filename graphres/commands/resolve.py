@@ -94,11 +94,13 @@ def _through_neo4j(run: Run, name: str, uri: str | None, replace: bool, confirm:
     from graphres.stages import carrying_over, storing, unchanged
     from graphres.store import dataset as datasets
     from graphres.store import writing
+    from graphres.store.connection import during_first_start
     from graphres.store.queries import opened
 
     datasets.checked_name(name)
     writing.check_ids(run.references.keys)
     run.fingerprint = unchanged.fingerprint(run)
+    proposed = during_first_start(uri, run.propose)
     with opened(uri) as server, datasets.locked(graph := dataclasses.replace(server, dataset=name)):
         old, before = datasets.stored(graph), None
         if old is not None:
@@ -108,7 +110,8 @@ def _through_neo4j(run: Run, name: str, uri: str | None, replace: bool, confirm:
                 return nothing
             before = carrying_over.carry_over(run, old)
             carrying_over.ask_before_losses(run, old, before, confirm)
-        run.propose()
+        if old is not None or not proposed:
+            run.propose()
         return storing.write(run, graph, old, before)
 
 
