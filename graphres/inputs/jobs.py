@@ -27,7 +27,7 @@ PAGE_WORDS = 30
 _TAG = r"(?i)</?(html|head|body|title|p|div|span|a|br|h\d|table|li)\b[^<>]*>"
 _WHOLE_PAGE = r"(?i)<(!doctype html|html|head|body)\b"
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
-_SAYS_AUTHORS = re.compile("auth|auteur|autor|writer|creator|contributor|collaborator|inventor", re.IGNORECASE)
+_SAYS_AUTHORS = re.compile("auth|auteur|autor|contributor|collaborator|inventor", re.IGNORECASE)
 
 
 def job_of(references: References, settings: Settings) -> str:

@@ -51,7 +51,7 @@ def test_citations_blocked_by_venue_are_a_table(make_papers):
 
 
 def test_films_blocked_by_director_are_a_table():
-    films = {"director": ["Ann Roy"] * 2, "title": ["Reef", "Reef (1999)"], "cast": ["John Fry, Mary Ng"] * 2}
+    films = {"director": ["Ann Roy"] * 2, "title": ["Reef", "Reef (1999)"], "writers": ["John Fry, Mary Ng"] * 2}
     assert read(pl.DataFrame(films), block="director")[0] == "tables"
 
 
