@@ -17,7 +17,7 @@ NO_IDENTIFIER = (
     r"^[\W_]*(pending|applied( for)?|requested|awaiting.*|in progress|to (follow|come|be \w+)|tbc|later|exempt|refused"
     r"|declined|withheld|redacted|private|confidential|invalid|error|test|temp|dummy|default|new|no|na|n a|void"
     r"|see \w+|(not|no|none) [a-z ]+|beantragt|folgt|offen|keine?|en (cours|attente)|aucune?|pendiente|pendente|sin \w+"
-    r"|(none|no|no\W?e?mail|noreply|na|null|unknown|test|x+)@.*|[x*#\W]+|0?123\W?45\W?67\W?890?|" + "|".join(
+    r"|(none|no|no\W?e?mail|noreply|na|null|unknown|test|x+)@.*|(\W*x){3,}|0?123\W?45\W?67\W?890?|" + "|".join(
         rf"({digit}\W*){{9,}}" for digit in range(1, 9)
     ) + r")[\W_]*$|^-1$"
 )  # fmt: skip
