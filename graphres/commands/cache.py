@@ -28,17 +28,6 @@ def read(name: str | None, uri: str | None, work: Callable[[Editor], Result], ow
     return snapshot.read_version(name, uri, lambda graph, version: work(_editor(graph, version)))
 
 
-def read_for_scoring(
-    name: str | None, uri: str | None, work: Callable[[Editor], Result], own: Sequence[System] = ()
-) -> Result:
-    """As `read`, but a dataset that other weights have scored is first proposed again, which takes its lock once."""
-    results = read(name, uri, lambda editor: [] if editor.is_outdated else [work(editor)], own)
-    if results:
-        return results[0]
-    with datasets.existing(name, uri) as stored:
-        return work(Editor.for_scoring(stored, own))
-
-
 def _editor(graph: Graph, version: Version) -> Editor:
     key = graph.driver, version.dataset
     with _loading:

@@ -7,6 +7,7 @@ import polars as pl
 
 from graphres.commands.explain import PairExplanation, current_entity, explain_entity, explain_pair
 from graphres.commands.golden import golden_records
+from graphres.commands.related import relatives_of
 from graphres.core.errors import InputError, NotFound
 from graphres.core.protocol import Clue
 from graphres.core.records import Records
@@ -16,11 +17,11 @@ from graphres.store import reading
 
 Value = str | list[str] | None
 
-#: At most so many links and neighbours are put into words, and so many runs are listed.
-LINKS, NEIGHBOURS, RUNS = 8, 6, 50
+#: At most so many links and neighbours are put into words, and so many relatives and runs are listed.
+LINKS, NEIGHBOURS, RELATIVES, RUNS = 8, 6, 20, 50
 #: Log odds below which a field is not worth a mention, for or against.
 TELLING = 0.3
-#: A neighbour that is not related is listed only if it is the same with at least this probability.
+#: A neighbour is listed only if it is the same with at least this probability.
 POSSIBLE = 0.01
 
 
@@ -53,8 +54,16 @@ class Neighbour:
     name: str
     #: The strongest candidate between the two. Its right end is the neighbour's.
     link: Link
-    #: Whether it is related but not the same, as the people of one household are.
-    related: bool
+
+
+@dataclass(frozen=True)
+class Relative:
+    """An entity that is related but not the same, as the people of one household are."""
+
+    entity: str
+    name: str
+    reference: str
+    why: str
 
 
 @dataclass(frozen=True)
@@ -85,6 +94,8 @@ class Entity:
     links: list[Link]
     #: The columns in which equal values must match, and in which some of its references have them.
     rules: list[str]
+    related: list[Relative]
+    #: The other entities that it may be the same as.
     neighbours: list[Neighbour]
     #: On any of its references, oldest first.
     decisions: list[Decision]
@@ -93,7 +104,7 @@ class Entity:
 
 
 def describe(editor: Editor, key: str, in_words: bool = True) -> Entity:
-    """The entity with this id, or that of the reference with it. Without `in_words` it has no links or neighbours."""
+    """The entity with this id, or that of the reference with it. Links and other entities need `in_words`."""
     entity = entity_of(editor, key)
     stored = reading.load(editor.dataset, editor.graph.nodes("references_of_entity", id=entity))
     records, keys = stored.records, stored.records.references.keys
@@ -102,6 +113,7 @@ def describe(editor: Editor, key: str, in_words: bool = True) -> Entity:
     mine = pl.col("left").is_in(keys.implode()) | pl.col("right").is_in(keys.implode())
     decisions = [Decision(**row) for row in reading.decisions(editor.graph).filter(mine).iter_rows(named=True)]
     links, neighbours = _in_words(editor, keys[0]) if in_words else ([], [])
+    related = _related(editor, entity) if in_words else []
     must_match = matching_values(records.references, editor.state.settings)
     return Entity(
         entity,
@@ -110,7 +122,8 @@ def describe(editor: Editor, key: str, in_words: bool = True) -> Entity:
         _golden(editor, stored),
         links,
         [name for name, values in must_match if values.drop_nulls().is_duplicated().any()],
-        neighbours,
+        related,
+        [other for other in neighbours if all(other.entity != relative.entity for relative in related)],
         decisions,
         _history(editor, entity),
     )
@@ -162,10 +175,20 @@ def _in_words(editor: Editor, key: str) -> tuple[list[Link], list[Neighbour]]:
     found, neighbours = explain_entity(editor, key), []
     for inside, outside, _ in found.neighbours[:NEIGHBOURS]:
         pair = explain_pair(editor, inside, outside)
-        if pair.relation or pair.probability >= POSSIBLE:
+        if pair.probability >= POSSIBLE:
             other = reading.memberships(editor.graph, editor.find([outside]))
-            neighbours.append(Neighbour(other["entity"][0], other["name"][0], _link(pair), pair.relation is not None))
+            neighbours.append(Neighbour(other["entity"][0], other["name"][0], _link(pair)))
     return [_link(explain_pair(editor, a, b)) for a, b, _ in found.links[::-1][:LINKS]], neighbours
+
+
+def _related(editor: Editor, entity: str) -> list[Relative]:
+    found = relatives_of(editor, entity).head(RELATIVES)
+    return [
+        Relative(other, name or other, reference, f"They share {shared}, and differ in {differing}.")
+        for other, name, reference, shared, differing in found[
+            "related_entity", "related_name", "right", "shared", "differing"
+        ].rows()
+    ]
 
 
 def golden_record(editor: Editor, entity: str) -> dict[str, GoldenValue]:

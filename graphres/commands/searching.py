@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
 from graphres.commands import cache
 from graphres.commands.entity import Value, shown_fields
@@ -38,7 +37,7 @@ def search(text: str, *, dataset: str | None = None, uri: str | None = None) -> 
     text, alike = text.strip(), []
     if text:
         with suppress(InputError):  # a dataset without names, or one that needs other tools' results to match
-            found = match(pl.DataFrame({"name": [text]}), dataset=dataset, uri=uri, quiet=True)
+            found = match({"name": text}, dataset=dataset, uri=uri, quiet=True)
             alike = found["reference"].drop_nulls().to_list()
     return cache.read(dataset, uri, lambda editor: _hits(editor, text, alike))
 

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
@@ -47,6 +47,9 @@ def clustered() -> bool:
 
 def threaded(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Map on every core of this machine. For work that releases the GIL: kernels, numpy, polars."""
+    if isinstance(items, Sized) and len(items) < 2:
+        yield from map(function, items)
+        return
     with ThreadPoolExecutor(CORES) as pool:
         yield from _ahead(lambda item: pool.submit(copy_context().run, function, item), items, CORES + 1)
 

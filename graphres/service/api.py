@@ -31,7 +31,7 @@ def matches(records: list[schemas.Record], name: str, uri: str | None) -> list[l
     if not records:
         cache.read(name, uri, lambda editor: None)
         return results
-    for row in graphres.match(schemas.as_table(records), dataset=name, uri=uri, quiet=True).iter_rows(named=True):
+    for row in graphres.match(records, dataset=name, uri=uri, quiet=True).iter_rows(named=True):
         if row["rank"] in (None, 1):
             results.append([])
         if row["entity"] is not None:

@@ -13,6 +13,7 @@ import reconciler
 
 import graphres
 from graphres.service import guard, tokens
+from graphres.store import dataset as datasets
 
 TOBIAS = {"name": "Tobias Lindkvist", "email": "tobias.l@example.org", "city": "Fenwick", "born": "1984-11-23"}
 STRANGER = {"name": "Zuleika Vandersloot", "email": "zv@example.com", "phone": 5550999, "born": "1933-02-01"}
@@ -30,17 +31,20 @@ def test_match_add_and_read_back(http, customers, name):
     assert entity["golden"]["email"]["value"] == "tobias.l@example.org"
     assert [event["command"] for event in entity["history"]] == ["add", "resolve"]
     assert len(entity["links"]) == len(entity["references"]) - 1 and "They agree on" in entity["links"][0]["why"]
+    household = http.get(f"{at}/entities/c01", params={"why": True}).json()["related"]
+    assert [relative["entity"] for relative in household] == [customers.entities["c08"]]
     explained = http.get(f"{at}/explain", params={"left": "c02", "right": "c10"}).json()
     assert explained["probability"] == graphres.explain("c02", "c10", dataset=name).probability
 
 
-def test_it_follows_other_commands(http, customers, name):
+def test_it_follows_other_commands_and_does_not_wait_for_them(http, customers, name):
     def found():
         return http.post(f"/api/datasets/{name}/match", json={"records": [STRANGER]}).json()["results"][0]
 
     assert found() == []
     graphres.add(pl.DataFrame([{"id": "z", **STRANGER}]), dataset=name, quiet=True)
-    assert found()[0]["reference"] == "z"
+    with datasets.existing(name, None):
+        assert found()[0]["reference"] == "z"
 
 
 def test_search_finds_ids_words_and_misspelt_names(http, customers, name):

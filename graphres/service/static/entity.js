@@ -43,13 +43,17 @@ export async function entityPage({ dataset, api, argument, reload }) {
   const vouched = ({ left, right, by }) =>
     h("li", h("div.grow", h("div", record(left), " and ", record(right)), h("div.muted", h("bdi", by), " said that they are the same.")), h("span.badge.good", "decided"));
   const ruled = (column) => h("li", h("div.grow", "Records with the same ", h("bdi", column), " are always one entity here."), h("span.badge.good", "rule"));
-  const neighbour = ({ entity: id, name, link: { right, probability, why }, related }) =>
+  const other = (id, name, reference, why, badge) =>
     h(
       "li",
       h("div.grow", h("a.line", { href: link(dataset, "entity", id) }, h("bdi", name)), h("div.muted", why)),
-      related ? h("span.badge.info", "related") : likelihood(probability),
-      h("button", { onclick: () => join(right) }, "Join"),
+      badge,
+      h("button", { onclick: () => join(reference) }, "Join"),
     );
+  const others = [
+    ...entity.neighbours.map(({ entity: id, name, link: pair }) => other(id, name, pair.right, pair.why, likelihood(pair.probability))),
+    ...entity.related.map(({ entity: id, name, reference, why }) => other(id, name, reference, why, h("span.badge.info", "related"))),
+  ];
   const alone = entity.references.length === 1;
   return [
     h(
@@ -65,7 +69,7 @@ export async function entityPage({ dataset, api, argument, reload }) {
         [...entity.rules.map(ruled), ...entity.decisions.filter((decision) => decision.same).map(vouched), ...entity.links.map(reason)],
         alone ? "It has only one record." : "The labels that the run was given say so.",
       ),
-      listCard("Related and similar entities", entity.neighbours.map(neighbour), "No other entity comes close."),
+      listCard("Related and similar entities", others, "No other entity comes close."),
     ),
     listCard("History", events(entity, record, undo), "Nothing has changed it."),
   ];
