@@ -16,6 +16,8 @@ UNMATCHED, CONFUSED, MISTYPED, SHORTENED, EQUAL = range(5)
 NICKNAME, SKELETON, INSIDE = 0.9, 0.75, 0.75
 #: A misspelling must be at least this alike: in the same attribute, and in another.
 NEAR_SLIP, FAR_SLIP = 0.3, 0.55
+#: Two slips take a word of seven letters: Suresh is not Naresh.
+SECOND_SLIP = 0.4
 
 
 @routine
@@ -196,7 +198,7 @@ def match_similar(
             if min(word.form, other.form) >= NUMERAL:
                 likeness = 1 - distance / longest
                 word.near, other.near = max(word.near, likeness), max(other.near, likeness)
-            elif likeness > (NEAR_SLIP if near else FAR_SLIP):
+            elif likeness > (NEAR_SLIP if near else FAR_SLIP) and (distance == 1 or likeness > SECOND_SLIP):
                 _pair(a, i, b, j, min(likeness, 0.94), MISTYPED)
 
 

@@ -10,7 +10,7 @@ from graphres.core import workers
 from graphres.core.arrays import Bools, Floats, Ints, no_rows, pair_codes
 from graphres.core.progress import Stage
 from graphres.tables.comparison import Comparer
-from graphres.tables.differences import Difference, ceilings
+from graphres.tables.differences import Difference, ceilings, floors
 from graphres.tables.features import (
     CONTAINED,
     CONTRAST,
@@ -21,6 +21,7 @@ from graphres.tables.features import (
     Comparisons,
     as_matrix,
 )
+from graphres.tables.layout import Layout
 from graphres.tables.pair_classifier import PairClassifier
 from graphres.tables.records import Records
 
@@ -32,9 +33,7 @@ DIGEST = (
     "cosine", "identity", "name_likeness", "name_spelling", "name_equal", "name_contained", "name_contrast",
     "identifier_contrast", "shared", "more_left", "compared", "code_shared",
 )  # fmt: skip
-COSINE, IDENTITY, NAME_LIKENESS, NAME_SPELLING, NAME_EQUAL = range(5)
-#: The log odds of a match that `--identity` settles.
-TOLD_EQUAL = 6.0
+COSINE, IDENTITY, NAME_LIKENESS, NAME_SPELLING = range(4)
 _LIKENESS, _SPELLING = (1 + FIELD_FEATURES.index(name) for name in ("likeness", "spelling"))
 
 
@@ -43,8 +42,9 @@ class Candidates(NamedTuple):
     right: Ints
     #: By the pair classifier, which sees no other pair.
     odds: Floats
-    #: int8: the most log odds that its decisive differences allow.
+    #: int8: the most log odds that its decisive differences allow, and the least that its decisive agreements do.
     ceiling: Ints
+    floor: Ints
     #: uint8 (pairs, fields) and (pairs, DIGEST).
     levels: Ints
     digest: Ints
@@ -67,8 +67,7 @@ class PairScorer:
     comparer: Comparer
     classifier: PairClassifier
     differences: list[Difference]
-    #: Whether the fields that do not name the entity only support, and so never count against a match.
-    only_support: bool
+    layout: Layout
     #: Of the table's rows.
     sources: Ints
 
@@ -78,6 +77,7 @@ class PairScorer:
             left,
             right,
             np.empty(len(left), np.float32),
+            np.empty(len(left), np.int8),
             np.empty(len(left), np.int8),
             np.empty((len(left), fields), np.uint8),
             np.empty((len(left), len(DIGEST)), np.uint8),
@@ -113,20 +113,16 @@ class PairScorer:
             step = slice(low, low + self._step)
             compared = self.comparer.compare(records, left[step], right[step])
             ceiling = ceilings(self.differences, compared, same_source[step])
-            digests = digest(compared, self.classifier.pools)
-            parts.append((np.minimum(self._log_odds(compared, digests), ceiling), ceiling, compared.levels, digests))
+            floor = np.minimum(floors(self.layout, compared), ceiling)
+            odds = np.clip(self._log_odds(compared), floor, ceiling)
+            parts.append((odds, ceiling, floor, compared.levels, digest(compared, self.classifier.pools)))
         return list(map(np.concatenate, zip(*parts, strict=True)))
 
-    def _log_odds(self, compared: Comparisons, digests: Ints) -> Floats:
-        if not self.only_support:
-            return self.classifier.log_odds(compared)
-        supporting = compared.levels * ((self.classifier.pools == 0) | (compared.levels >= CONTAINED))
-        return np.maximum(self.classifier.log_odds(compared._replace(levels=supporting)), told_floor(digests))
-
-
-def told_floor(digests: Ints) -> Floats:
-    """Rows that are equal in the columns which the user says identify them are a match."""
-    return np.where(digests[:, NAME_EQUAL] > 0, TOLD_EQUAL, -np.inf).astype(np.float32)
+    def _log_odds(self, compared: Comparisons) -> Floats:
+        if self.layout.told_identity:  # the other fields only support, and so never count against a match
+            supporting = (self.classifier.pools == 0) | (compared.levels >= CONTAINED)
+            compared = compared._replace(levels=compared.levels * supporting)
+        return self.classifier.log_odds(compared)
 
 
 def digest(compared: Comparisons, pools: Ints) -> Ints:

@@ -89,6 +89,8 @@ def kind_of(sample: pl.Series, hint: Hint, is_list: bool = False) -> str:
         return "coordinate"
     if hint.kind is not None and look in _LOOKS.get(hint.kind, ()) and _bears_out(sample, hint.kind):
         return hint.kind
+    if look in ("given", "person") and hint.meaning in ("brand", "category", "variant", "venue", "region", "record"):
+        return "name"
     if hint.naming and look in ("category", "given", "list", "address"):
         return _look_of_words(sample) if look != "given" else "person"
     return look

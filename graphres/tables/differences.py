@@ -31,6 +31,10 @@ NOISE_RATIOS, DECISIVE, UNBOUNDED = (0.04, 0.12), -4.0, 16.0
 TELLING, FEWEST_WITNESSES = 0.2, 5
 #: A contrast in a name decides if the name is this brief, and no more than so many words are left on either side.
 BRIEF_NAME, MOST_LEFT = 8, 2
+#: The least log odds of rows that are equal in the columns of `--identity`, and of products with one rare code.
+TOLD_EQUAL, SAME_CODE, NO_FLOOR = 6.0, 2.0, -100.0
+#: A code is rare on up to this many rows. The products' names must still be this alike.
+RARE_CODE, SOME_LIKENESS = 4, 0.25
 #: Codes in two names are those of sibling models from this likeness on.
 SIBLING_CODES = 0.5
 #: An identifier on which more than this share of sure duplicates differ is each source's own.
@@ -62,7 +66,7 @@ def find_differences(layout: Layout, counts: LevelCounts) -> list[Difference]:
             told = attribute.naming and layout.told_identity
             sole = attribute.naming and attribute.comparison == Comparison.WORDS and not told
             local = attribute.kind == "code" and rate > LOCAL_IDENTIFIER and pairs[at] > FEWEST_WITNESSES
-            if attribute.meaning in ("model", "date") and not told:
+            if attribute.meaning in ("model", "date", "brand") and not told:
                 found.append(Difference(at, levels, DECISIVE if attribute.kind == "code" else ceiling, within=True))
             elif told or not local:
                 found.append(Difference(at, levels, DECISIVE if told else ceiling, sole))
@@ -73,12 +77,16 @@ def find_differences(layout: Layout, counts: LevelCounts) -> list[Difference]:
 
 def _deciding_levels(attribute: Attribute, field: Field, layout: Layout) -> tuple[int, ...]:
     unequal, unlike = tuple(range(CONTRAST, SHORTENED)), (CONTRAST, DIFFERENT)
+    if attribute.meaning == "brand" and layout.subject == "product" and not layout.told_identity:
+        return unlike
     if attribute.role != IDENTIFIES:
         return ()
     if attribute.kind == "person":
         return unlike if attribute.naming and not field.part else ()
+    if attribute.naming and attribute.comparison >= Comparison.CODE:  # web-01 is not web-02
+        return unequal
     if attribute.naming and layout.told_identity:
-        return unlike if attribute.comparison < Comparison.CODE else unequal
+        return unlike
     if attribute.kind == "code":
         by_meaning = {"model": (*unlike, PARTLY, SIMILAR), "identifier": (*unlike, PARTLY), "doi": (*unlike, PARTLY)}
         return by_meaning.get(attribute.meaning, ())
@@ -120,4 +128,18 @@ def ceilings(differences: list[Difference], compared: Comparisons, same_source: 
             # Two codes that are nothing alike may be a maker's and a shop's for one thing.
             there &= (name["numeral_contrast"] + name["variant_contrast"] > 0) | (name["near_code"] >= SIBLING_CODES)
         found[there] = np.minimum(found[there], difference.ceiling)
+    return found
+
+
+def floors(layout: Layout, compared: Comparisons) -> Floats:
+    """For each pair, the least log odds that its agreements allow."""
+    found, levels = np.full(len(compared.levels), NO_FLOOR, np.float32), compared.levels
+    attributes = [layout.attributes[field.attribute] for field in layout.fields]
+    for at, attribute in enumerate(attributes if layout.subject == "product" else ()):
+        if attribute.kind == "code" and attribute.meaning in ("model", "article", "identifier"):
+            rare = compared.fields["repeats"][:, at] <= np.log(RARE_CODE + 0.5) / 4
+            found[(levels[:, at] == EQUAL) & rare & (compared.fields["likeness"][:, 0] > SOME_LIKENESS)] = SAME_CODE
+    if layout.told_identity:
+        names = levels[:, [attribute.naming for attribute in attributes]]
+        found[(names == EQUAL).all(axis=1)] = TOLD_EQUAL
     return found

@@ -26,12 +26,12 @@ _HINTS = (
     (Hint("birthplace", "place", SHARED), "birth ?(place|city|town|country)|place of birth|geburtsort| pob |lieu de"),
     (
         Hint("born", "date", IDENTIFIES),
-        "birth| dob | born |geburt|geboren|naissance|nacimiento|nasci|geboorte|出生|生日",
+        "birth| dob | born |geburt|geboren|naissance|nacimiento|nasci|geboorte|rozhdeni|urodzeni|生年月日|出生|生日",
     ),
     (Hint("died", "date", IDENTIFIES), " (death|died|dod) "),
     (Hint("email", "email"), " e ?mail|courriel|correo|邮箱"),
     (Hint("fax", "phone", SHARED), " fax|telefax"),
-    (Hint("phone", "phone", SHARED), "phone| tel |telefo|mobil| cell | handy |portable|movil|celular|电话|手机"),
+    (Hint("phone", "phone", SHARED), "phone| tel |telefo|mobil| cell | handy |portable|movil|celular|电话|電話|手机"),
     (Hint("url", "url", SHARED), " (url|web|website|homepage|www|domain|link) "),
     (
         Hint("alias", None, IDENTIFIES),
@@ -42,15 +42,16 @@ _HINTS = (
         Hint("associate", None, SHARED),
         " (spouse|wife|husband|father|mother|parent|employer|manager|director|owner|agent|guardian|ceo|boss|doctor)",
     ),
-    (Hint("middle", "middle", IDENTIFIES), "middle| mname| mi |patronym"),
+    (Hint("middle", "middle", IDENTIFIES), "middle| mname| mi |patronym|otchestvo"),
     (
         Hint("surname", "surname", IDENTIFIES, 2),
         "surname|(last|family) ?n(ame|m)| .?last $| family $| lname|nachname|familienname|apellido|cognome|sobrenome"
-        "|achternaam|nom de famille| 姓 ",
+        "|achternaam|nom de famille|familiya|nazwisko|efternamn|soyad|sukunimi| 姓 ",
     ),
     (
         Hint("given", "given", IDENTIFIES, 2),
-        "(first|given|fore|christian) ?n(ame|m)| .?first $| given $| fname|vorname|prenom|voornaam",
+        "(first|given|fore|christian) ?n(ame|m)| .?first $| given $| fname|vorname|prenom|voornaam"
+        "| imya | imie |fornamn|etunimi",
     ),
     (Hint("suffix", "suffix", IDENTIFIES), " suffix"),
     (Hint("sex", "category", IDENTIFIES), " (sex|gender|geschlecht|sexe|sexo|sesso|geslacht|性别) "),
@@ -61,11 +62,11 @@ _HINTS = (
     (Hint("flat", "flat", SHARED), " (flat|apt|apartment|suite|unit (no|number)) "),
     (
         Hint("address", "address", SHARED),
-        "addr|adres|street|strasse|anschrift|direccion|domicilio|indirizzo|endereco|straat| rue | calle |地址",
+        "addr|adres|street|strasse|anschrift|direccion|domicilio|indirizzo|endereco|straat| rue | calle |ulica|地址|住所",
     ),
     (
         Hint("town", "place", SHARED),
-        " (city|town|suburb|locality|municipality|ort|stadt|wohnort|ville|ciudad|citta|cidade|plaats|stad|城市) ",
+        " (city|town|suburb|locality|municipality|ort|stadt|wohnort|ville|ciudad|citta|cidade|plaats|stad|gorod|miasto|localidad|城市) ",
     ),
     (
         Hint("region", "place", SHARED),
@@ -84,11 +85,14 @@ _HINTS = (
     (
         Hint("identifier", "code", IDENTIFIES),
         " (ssn|soc sec|social security|nino|nhs|tax|vat|ein|tin|passport|licen[cs]e|national id|reg|registration|crn"
-        "|npi|lei|duns|siren|siret|nif|cif|dni|cpf|cnpj|bsn|kvk|iban|isbn|ean|upc|gtin|barcode|pmid|vin"
+        "|npi|lei|duns|siren|siret|nif|cif|dni|cpf|cnpj|bsn|pesel|inn|personnummer|kvk|iban|isbn|ean|upc|gtin|barcode|pmid|vin"
         "|serial|orcid|身份证号?) ",
     ),
     (Hint("price", "number", SHARED), "price|preis| prix |precio|prezzo|preco|prijs| cost |价格"),
-    (Hint("variant", None, IDENTIFIES), " (size|colou?r|edition|version|capacity|flavou?r|grosse|farbe|taille|talla) "),
+    (
+        Hint("variant", None, IDENTIFIES),
+        " (size|colou?r|edition|version|capacity|flavou?r|strength|dose|grosse|farbe|taille|talla) ",
+    ),
     (Hint("year", "year"), "year| yr | py |jahr|annee| ano | anno |jaar| 年"),
     (Hint("month", "month"), "month|monat| mois | mes |mese|maand"),
     (Hint("day", "day"), " (day|tag|jour|dia|giorno|dag) "),
@@ -109,7 +113,10 @@ _HINTS = (
         "company|compan[yi]|organi[sz]a|business|vendor|supplier|institution|affiliation| (firm|firma|org|payee) "
         "|empresa|societe|entreprise|azienda|bedrijf|unternehmen|公司",
     ),
-    (Hint("name", "person", IDENTIFIES, 2), "(full|person|patient|donor|employee|student|member|voter) ?name|姓名"),
+    (
+        Hint("name", "person", IDENTIFIES, 2),
+        "(full|person|patient|donor|employee|student|member|voter) ?name|姓名|氏名|名前| fio ",
+    ),
     (Hint("contact", "person", SHARED, 0.5), "contact|kontakt|ansprech"),
     (Hint("name", None, IDENTIFIES, 2), "^ (name|nom|nombre|nome|naam|title|titel|titre|titulo|titolo|ti|名称|标题) $"),
     (Hint("name", None, IDENTIFIES, 1.5), "name|title| (nom|nombre|nome|naam|customer|client|kunde|cliente) $|名称"),

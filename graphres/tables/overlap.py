@@ -19,6 +19,8 @@ ACROSS, WITHIN = range(2)
 ABOVE, DENSITY, SLOPE = range(3)
 #: A summary tells the share of rows whose best candidate is above each of these log odds.
 THRESHOLDS = (-3.0, 0.0, 3.0)
+#: Rows that score as low as this share of the decoys have no match. They show how many rows have none (Storey 2002).
+LOW_SHARE = 0.5
 
 
 def curve(best: Floats) -> Floats:
@@ -42,3 +44,17 @@ def source_curves(best: Floats, sources: Ints, count: int) -> Floats:
 def rates(best: Floats) -> list[float]:
     """On a log scale, for each of `THRESHOLDS`."""
     return [np.log(((best > threshold).sum() + 1) / (len(best) + 3) + 0.003) / 3 for threshold in THRESHOLDS]
+
+
+def chance_by_decoys(curves: Floats, own: Ints, searched: Ints, odds: Floats) -> Floats:
+    """The chance that a row of source `own` truly matches its best in source `searched`, from that pair's log odds.
+
+    Rows without a match score their best as that source's rows score among themselves. Those are decoys, and the
+    chance is one less the local false discovery rate. Any duplicates among the decoys only lower it.
+    """
+    targets, decoys = curves[:, ACROSS], curves[:, WITHIN]
+    point = np.rint((np.clip(odds, -FAR, FAR) + FAR) / STEP).astype(int)
+    low = (decoys[:, :, ABOVE] ** 2 > 1 - LOW_SHARE).sum(axis=1).clip(1, POINTS - 1)[searched]
+    unmatched = (1 - targets[own, low, ABOVE] ** 2) / (1 - decoys[searched, low, ABOVE] ** 2 + 1e-6)
+    ratio = np.exp(4 * (decoys[searched, point, DENSITY] - targets[own, point, DENSITY]))
+    return 1 - np.minimum(np.minimum(unmatched, 1) * ratio, 1)

@@ -11,7 +11,7 @@ from graphres.core.settings import Settings
 from graphres.tables.attributes import Group, find_groups, holds_several
 from graphres.tables.columns import Column, read_columns, spread_over
 from graphres.tables.headers import DESCRIBES, IDENTIFIES, SHARED
-from graphres.tables.kinds import IGNORE, KINDS, Comparison, dates, text
+from graphres.tables.kinds import IGNORE, KINDS, Comparison, dates, quantities, text
 from graphres.tables.layout import Attribute, Layout, Part
 
 #: A wider table is compared on its most informative attributes.
@@ -45,7 +45,7 @@ def infer_layout(references: References, settings: Settings) -> Layout:
             [[reader.part(column) for column in spelling] for spelling in group.spellings],
             IDENTIFIES if at < len(naming) else _role(group, subject, groups, settings),
             at < len(naming),
-            group.meaning,
+            "variant" if _is_measure(group, subject) else group.meaning,
         )
         for at, group in enumerate(naming + others)
     ]
@@ -136,6 +136,8 @@ def _role(group: Group, subject: str, groups: list[Group], settings: Settings) -
         return DESCRIBES
     if hinted := next((column.hint.role for column in group.columns if column.hint.role), None):
         return SHARED if hinted == IDENTIFIES and group.meaning == "name" else hinted
+    if _is_measure(group, subject):
+        return IDENTIFIES
     if group.kind == "code":
         return IDENTIFIES if group.lead.distinct > 0.4 else SHARED
     if subject == "person" and group.kind in ("date", "year"):  # a person's only date, without a header, is of birth
@@ -143,6 +145,13 @@ def _role(group: Group, subject: str, groups: list[Group], settings: Settings) -
     if group.kind == "date" and group.meaning == "date" and subject in ("other", "work"):  # of an event or an issue
         return IDENTIFIES
     return IDENTIFIES if (subject, group.kind) in (("person", "email"), ("work", "year")) else SHARED
+
+
+def _is_measure(group: Group, subject: str) -> bool:
+    """A column of quantities with their units, such as 500 mg, tells the variants of a product apart."""
+    if group.kind != "number" or group.meaning or subject not in ("product", "other"):
+        return False
+    return text.share(group.lead.sample, quantities.IN_TEXT) > 0.6
 
 
 def _informativeness(group: Group) -> float:

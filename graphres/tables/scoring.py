@@ -9,9 +9,10 @@ from graphres.clustering.components import components
 from graphres.core import progress
 from graphres.core.arrays import Bools, Floats, Ints, distinct, pair_codes, pair_ends
 from graphres.core.constraints import Constraints
+from graphres.core.odds import logit
 from graphres.core.protocol import Task
 from graphres.core.workers import threaded
-from graphres.tables.candidates import Candidates, PairScorer, told_floor
+from graphres.tables.candidates import Candidates, PairScorer
 from graphres.tables.context import RATE, Context, Overview, Surroundings
 from graphres.tables.copies import Copies
 from graphres.tables.differences import find_differences
@@ -19,7 +20,7 @@ from graphres.tables.graph import Adjacency, two_steps_apart
 from graphres.tables.headers import DESCRIBES
 from graphres.tables.layout import Layout
 from graphres.tables.networks import Layers, Networks, mean_log_odds
-from graphres.tables.overlap import ACROSS, curve, source_curves
+from graphres.tables.overlap import ACROSS, FAR, chance_by_decoys, curve, source_curves
 from graphres.tables.pair_classifier import PairClassifier
 from graphres.tables.sources import clean_list, cleanliness
 from graphres.tables.stored import Statistics
@@ -32,6 +33,8 @@ HOPELESS, LINKING = -7.5, -1.0
 FURTHER, FEWEST_FURTHER, MOST_FURTHER = 200_000, 2, 6
 #: Beyond these log odds, context does not turn a pair.
 SETTLED = 7.5
+#: Decoys are no perfect model of the rows without a match, so what they show counts for this much.
+DECOY_TRUST = 0.9
 CHUNK = 4096
 
 
@@ -96,10 +99,26 @@ class Scoring:
                 summary = np.where(
                     (new[self.graph.left[pairs]] | new[self.graph.right[pairs]])[:, None], theirs, summary
                 )
-            odds = np.minimum(mean_log_odds(networks, context.inputs(pairs, summary)), self.candidates.ceiling[pairs])
-            return np.maximum(odds, told_floor(self.candidates.digest[pairs])) if self.scorer.only_support else odds
+            odds = mean_log_odds(networks, context.inputs(pairs, summary))
+            return np.clip(odds, self.candidates.floor[pairs], self.candidates.ceiling[pairs])
 
         self.rescore(score, (np.abs(self.odds) < SETTLED) | rivalled)
+
+    def weigh_decoys(self) -> None:
+        """Two rows of two sources that are each other's best are as likely a match as the decoys show."""
+        sources, size = self.table.sources, len(self.table)
+        pairs = np.flatnonzero(sources[self.graph.left] != sources[self.graph.right])
+        if len(self.table.told_clean) != 2 or not len(pairs):  # among more, a row's best may be in any of them
+            return
+        ends, alone = np.array([self.graph.left[pairs], self.graph.right[pairs]]), self.candidates.odds[pairs]
+        # A pair's share of each end, beside that row's other candidates in the same source.
+        strength = np.exp(self.odds[pairs].clip(-FAR, FAR).astype(np.float64))
+        groups = np.unique(ends + size * sources[ends[::-1]].astype(np.int64), return_inverse=True)[1]
+        share = (strength / np.bincount(groups.ravel(), np.tile(strength, 2))[groups]).prod(axis=0)
+        (a, b), curves = sources[ends], self.overview.curves
+        chance = np.maximum(chance_by_decoys(curves, a, b, alone), chance_by_decoys(curves, b, a, alone))
+        floor = np.minimum(logit(DECOY_TRUST * chance * share), self.candidates.ceiling[pairs])
+        self.odds[pairs] = np.maximum(self.odds[pairs], floor)
 
     def rescore(self, score: Callable[[Ints], Floats], which: Bools | None = None) -> None:
         pairs = np.arange(len(self.odds)) if which is None else np.flatnonzero(which)
@@ -122,7 +141,7 @@ def pair_scorer(table: Table, survey: Survey, networks: Networks) -> PairScorer:
     layout = table.layout
     classifier = PairClassifier(networks.pair, layout, survey.counts, table.dataset.pool)
     differences = find_differences(layout, survey.counts)
-    return PairScorer(survey.comparer(table), classifier, differences, layout.told_identity, table.sources)
+    return PairScorer(survey.comparer(table), classifier, differences, layout, table.sources)
 
 
 def score_pairs(task: Task, searched: Searched, networks: Networks) -> tuple[PairScorer, Candidates, Ints]:
@@ -140,6 +159,7 @@ def score_whole(task: Task, searched: Searched, networks: Networks) -> Scoring:
     with progress.stage("Weighing the evidence"):
         for members in networks.context:
             scoring.weigh_context(members)
+        scoring.weigh_decoys()
     return scoring
 
 

@@ -49,6 +49,12 @@ class Domain:
         self.types = Words(rng, rng.randint(8, 300), 1.1)
         self.common = Words(rng, 25, 1.0, 1.0, (1,))
         self.common.known = dict(enumerate(FILLERS[:5])) if rng.random() < 0.8 else {}
+        if entities < 80 and rng.random() < 0.55:  # a short list from one place, in which strangers share much
+            self.kin = rng.choice([self.kin, 0.4, 0.6])
+            self.towns, self.streets = Words(rng, rng.randint(1, 8), 0.7), Words(rng, rng.randint(4, 40), 0.7)
+            self.types, self.words = Words(rng, rng.randint(3, 20), 0.7), Words(rng, rng.randint(60, 600), 0.6)
+            self.given.weights, self.given.ranks = self.given.weights[:80], range(80)
+            self.surnames = Words(rng, rng.randint(60, 600), 0.6)
         self.regions = Words(rng, rng.randint(3, 40), 1.0, 1.0, (1,))
         self.postcode, self.numbers = rng.choice(["9999", "99999", "99999", "AA9 9AA"]), rng.choice([60, 300, 9000])
         self.flats = rng.choice([0, 0, 0.1, 0.4])

@@ -39,8 +39,8 @@ class Miscalibrated(PairScorer):
     def biased(self, odds: np.ndarray) -> np.ndarray:
         return odds * np.float32(self.scale) + np.float32(self.shift)
 
-    def _log_odds(self, compared: Comparisons, digests: np.ndarray) -> np.ndarray:
-        return self.biased(super()._log_odds(compared, digests))
+    def _log_odds(self, compared: Comparisons) -> np.ndarray:
+        return self.biased(super()._log_odds(compared))
 
 
 @dataclass
@@ -93,7 +93,9 @@ class TrainingTable:
         if self.scoring is None:
             scorer, candidates, required = score_pairs(self.case.task, self.survey(networks), networks)
             scorer = Miscalibrated(**vars(scorer), **self._bias())
-            candidates = candidates._replace(odds=np.minimum(scorer.biased(candidates.odds), candidates.ceiling))
+            candidates = candidates._replace(
+                odds=np.clip(scorer.biased(candidates.odds), candidates.floor, candidates.ceiling)
+            )
             self.scoring = opened(self.case.task, self.searched.table, scorer, candidates, required)
         for members in networks.context[self.rounds :]:
             self.scoring.weigh_context(members)

@@ -9,17 +9,21 @@ URL = r"^(https?://|www\.)\S+$|^[a-z][a-z\d-]+(\.[a-z\d-]+)*\.(com|org|net|edu|g
 DOI = r"^(https?://(dx\.)?doi\.org/|doi:? ?)?10\.\d{4,}/"
 UUID = r"^[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$"
 PHONE = r"^\+?[\s().\-/]*(\d[\s().\-/]*){7,15}((x|ext)\W*\d+)?$"
-#: The last digits of a phone number are the same with and without a country code or a trunk prefix.
-PHONE_DIGITS = 9
+#: A country's calling code, by the ITU's zones.
+_CALLING_CODE = r"^\W*(?:\+|00)\W*(?:[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3})"
 
 
 def code(values: pl.Series) -> pl.Series:
     bare = values.str.replace(r"^(\d+)\.0$|^(?:https?://(?:dx\.)?doi\.org/|doi:? ?)", "$1")
+    dotted = bare.str.contains(r"^\d{1,3}(\.\d{1,3}){2,}$").fill_null(False)  # 10.0.1.11 is not 10.0.11.1
+    bare = bare.str.replace_all(".", "p", literal=True).zip_with(dotted, bare)
     return bare.str.replace_all(rf"{text.NOT_A_LETTER}|^0+", "")
 
 
 def phone(values: pl.Series) -> pl.Series:
-    return values.str.replace(r"(x|ext)\W*\d+$|\.0$", "").str.replace_all(r"\D", "").str.slice(-PHONE_DIGITS)
+    """The national number, without a trunk prefix or an extension."""
+    national = values.str.replace_all(rf"{_CALLING_CODE}|(x|ext)\W*\d+$|\.0$", "").str.replace_all(r"\D", "")
+    return national.str.replace(r"^0+|^1(\d{10})$", "$1")
 
 
 def email(values: pl.Series) -> pl.Series:

@@ -15,6 +15,8 @@ _PHRASES = {
     "public limited company": "plc",
     "aktiengesellschaft": "ag",
 }
+#: What follows one of these is another name of the firm.
+_ALSO_KNOWN = dict.fromkeys(("d b a", "dba", "a k a", "aka", "f k a", "fka", "trading as"), marks.ITEM_END)
 #: Words that end the name of an organisation, and seldom that of a person or a thing.
 _TRADES = (
     "group holdings? associates partners foundation association society trust bank institute university college "
@@ -30,7 +32,7 @@ def _legal_forms() -> dict[str, str]:
 
 
 def words(values: pl.Series) -> pl.Series:
-    return text.marked_words(values, _legal_forms() | text.WORD_FORMS)
+    return text.marked_words(values, _legal_forms() | text.WORD_FORMS | _ALSO_KNOWN)
 
 
 def share(values: pl.Series) -> float:

@@ -88,7 +88,8 @@ def plain_words(values: pl.Series) -> pl.Series:
 def marked_words(values: pl.Series, forms: Mapping[str, str] = WORD_FORMS) -> pl.Series:
     """Words with their asides and quantities marked, and each of `forms` replaced."""
     values = values.str.replace_many({marks.QUANTITY: " ", "_": " ", "[": marks.ASIDE, "]": marks.ASIDE_END})
-    values = values.str.replace(_WHEREABOUTS, "$1")
+    values = values.str.replace(_WHEREABOUTS, "$1").str.replace_all(r"\b([a-z]{1,2})#( |$)", "${1}sharp ")
+    values = values.str.replace_all(r"(\b[a-z]{1,2}|\d)\++( |$)", "$1 plus ")
     values = rewritten(values, values.str.contains(quantities.IN_TEXT), quantities.in_base_units)
     values = values.str.replace_all(r"\b([a-z])\.([a-z])\b(?:\.([a-z])\b)?(?:\.([a-z])\b)?", "$1$2$3$4")
     values = values.str.replace_all(r"\b(\d+)(?:st|nd|rd|th)\b|'", "$1").str.replace_all(r"[()]", " $0 ")
