@@ -111,7 +111,7 @@ def match_parts(
     for i in range(a_low, a_high):
         word = a[i]
         length = word.end - word.start
-        if word.match > 0.95 or word.form in (HAN, FLAT) or not (near or length > 3):
+        if word.match > 0.95 or word.form in (HAN, FLAT) or not (near or (length > 3 and word.form != NUMERAL)):
             continue
         first, lettered = a_letters[word.start], word.form in (PLAIN, LETTER, LEGAL_FORM, FILLER)
         for j in range(b_low, b_high):

@@ -112,7 +112,7 @@ class PairScorer:
         for low in range(0, len(left), self._step):
             step = slice(low, low + self._step)
             compared = self.comparer.compare(records, left[step], right[step])
-            ceiling = ceilings(self.differences, compared, same_source[step])
+            ceiling = ceilings(self.layout, self.differences, compared, same_source[step])
             floor = np.minimum(floors(self.layout, compared), ceiling)
             odds = np.clip(self._log_odds(compared), floor, ceiling)
             parts.append((odds, ceiling, floor, compared.levels, digest(compared, self.classifier.pools)))

@@ -14,6 +14,7 @@ from graphres.tables.features import (
     DIFFERENT,
     EQUAL,
     LEVELS,
+    MISSING,
     MISTYPED,
     PARTLY,
     SHORTENED,
@@ -31,14 +32,21 @@ NOISE_RATIOS, DECISIVE, UNBOUNDED = (0.04, 0.12), -4.0, 16.0
 TELLING, FEWEST_WITNESSES = 0.2, 5
 #: A contrast in a name decides if the name is this brief, and no more than so many words are left on either side.
 BRIEF_NAME, MOST_LEFT = 8, 2
-#: The least log odds of rows that are equal in the columns of `--identity`, and of products with one rare code.
-TOLD_EQUAL, SAME_CODE, NO_FLOOR = 6.0, 2.0, -100.0
+#: The least log odds of rows that are equal in the columns of `--identity`, of products with one rare code,
+#: and of rows that say the same in every field.
+TOLD_EQUAL, SAME_CODE, SAME_WORDS, NO_FLOOR = 6.0, 2.0, 2.0, -100.0
+#: And of two names of several words that differ by one slip, in a word of six letters or more that is not established.
+SAME_BUT_A_SLIP, ONE_SLIP, UNESTABLISHED, LITTLE_LEFT = 1.0, 0.34, 0.1, 0.35
 #: A code is rare on up to this many rows. The products' names must still be this alike.
 RARE_CODE, SOME_LIKENESS = 4, 0.25
+#: A row without a name is not identified by these alone.
+VAGUE_KINDS = ("place", "category", "year", "number", "postcode")
 #: Codes in two names are those of sibling models from this likeness on.
 SIBLING_CODES = 0.5
 #: An identifier on which more than this share of sure duplicates differ is each source's own.
 LOCAL_IDENTIFIER = 0.7
+#: Where rows that agree in name and birth date differ in it this often, it is reissued, or often wrong.
+LOOSE_IDENTIFIER = 0.2
 #: Where more than this share of the rows that are otherwise equal have different addresses, they are branches.
 BRANCHES = 0.5
 
@@ -53,6 +61,8 @@ class Difference:
     sole: bool = False
     #: Whether it counts only within a source, since another source may mean something else by the field.
     within: bool = False
+    #: Whether it is the first word that must differ, and nothing else.
+    first_word: bool = False
 
 
 def find_differences(layout: Layout, counts: LevelCounts) -> list[Difference]:
@@ -65,13 +75,16 @@ def find_differences(layout: Layout, counts: LevelCounts) -> list[Difference]:
             ceiling = float(np.interp(_noise(layout, counts, at) / rate, NOISE_RATIOS, (DECISIVE, UNBOUNDED)))
             told = attribute.naming and layout.told_identity
             sole = attribute.naming and attribute.comparison == Comparison.WORDS and not told
-            local = attribute.kind == "code" and rate > LOCAL_IDENTIFIER and pairs[at] > FEWEST_WITNESSES
+            usual = LOOSE_IDENTIFIER if any(one.meaning == "born" for one in layout.attributes) else LOCAL_IDENTIFIER
+            local = attribute.kind == "code" and rate > usual and pairs[at] * usual > FEWEST_WITNESSES / 2
             if attribute.meaning in ("model", "date", "brand") and not told:
                 found.append(Difference(at, levels, DECISIVE if attribute.kind == "code" else ceiling, within=True))
             elif told or not local:
                 found.append(Difference(at, levels, DECISIVE if told else ceiling, sole))
         elif of_sites and attribute.kind == "address" and counts.sure[at, CONTRAST] > BRANCHES * pairs[at] + 1:
             found.append(Difference(at, (CONTRAST,), DECISIVE, within=True))
+    if layout.subject == "product":  # the first word of a product's name is its brand
+        found.append(Difference(0, (PARTLY, SIMILAR), DECISIVE, within=True, first_word=True))
     return [difference for difference in found if difference.ceiling < UNBOUNDED]
 
 
@@ -116,9 +129,15 @@ def _is_steady(attribute: Attribute) -> bool:
     return attribute.naming or attribute.kind in ("address", "phone", "code", "postcode", "date", "year", "list")
 
 
-def ceilings(differences: list[Difference], compared: Comparisons, same_source: Bools) -> Floats:
+def ceilings(layout: Layout, differences: list[Difference], compared: Comparisons, same_source: Bools) -> Floats:
     """For each pair, the most log odds that its differences allow."""
     found = np.full(len(compared.levels), UNBOUNDED, np.float32)
+    telling = [layout.attributes[field.attribute].kind not in VAGUE_KINDS for field in layout.fields]
+    found[
+        (compared.rows["unnamed"] > 0)
+        & (compared.rows["name_elsewhere"] < 0.5)
+        & (compared.levels[:, telling] <= PARTLY).all(axis=1)
+    ] = DECISIVE
     for difference in differences:
         there = np.isin(np.arange(LEVELS), difference.levels)[compared.levels[:, difference.field]]
         there &= same_source | (not difference.within)
@@ -127,6 +146,9 @@ def ceilings(differences: list[Difference], compared: Comparisons, same_source: 
             there &= (name["fewer_words"] <= np.log(BRIEF_NAME + 0.5) / 3) & (name["words_left"] <= MOST_LEFT / 4)
             # Two codes that are nothing alike may be a maker's and a shop's for one thing.
             there &= (name["numeral_contrast"] + name["variant_contrast"] > 0) | (name["near_code"] >= SIBLING_CODES)
+        if difference.first_word:
+            name = compared.fields[:, difference.field]
+            there &= (name["first_word"] == 0) & (name["words_left"] == 1 / 4) & (name["less_unexplained"] > 0)
         found[there] = np.minimum(found[there], difference.ceiling)
     return found
 
@@ -139,6 +161,13 @@ def floors(layout: Layout, compared: Comparisons) -> Floats:
         if attribute.kind == "code" and attribute.meaning in ("model", "article", "identifier"):
             rare = compared.fields["repeats"][:, at] <= np.log(RARE_CODE + 0.5) / 4
             found[(levels[:, at] == EQUAL) & rare & (compared.fields["likeness"][:, 0] > SOME_LIKENESS)] = SAME_CODE
+    name, rows = compared.fields[:, 0], compared.rows
+    same = (rows["less_cover"] > 0.97) & (rows["unnamed"] == 0) & ((levels == EQUAL) | (levels == MISSING)).all(axis=1)
+    if layout.subject != "person":  # people can be namesakes; and the order of numerals matters
+        found[same & (name["reordered"] * name["numeral_shared"] == 0)] = SAME_WORDS
+        slipped = (levels[:, 0] == MISTYPED) & (name["slip"] <= ONE_SLIP) & (name["established"] < UNESTABLISHED)
+        agreeing = ((levels[:, 1:] >= SHORTENED) | (levels[:, 1:] == MISSING)).all(axis=1)
+        found[slipped & agreeing & (name["fewer_words"] > 0) & (rows["more_left"] < LITTLE_LEFT)] = SAME_BUT_A_SLIP
     if layout.told_identity:
         names = levels[:, [attribute.naming for attribute in attributes]]
         found[(names == EQUAL).all(axis=1)] = TOLD_EQUAL

@@ -37,7 +37,7 @@ class Frequencies(NamedTuple):
 
 
 def count_frequencies(records: Records, attributes: int) -> Frequencies:
-    """The words of a name count once, and the rest of its rows' only a few times, so that a large entity's stay rare."""
+    """The words of a name count once, and its rows' other words a few times, so that a large entity's stay rare."""
     size = len(records.namesakes)
     slots = 1 << int(np.clip(np.log2(len(records.text) + 1) + 3, 14, 22))
     terms, trigrams = np.zeros(slots, np.int32), np.zeros(TRIGRAMS, np.int32)

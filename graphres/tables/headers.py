@@ -46,7 +46,8 @@ _HINTS = (
     (
         Hint("surname", "surname", IDENTIFIES, 2),
         "surname|(last|family) ?n(ame|m)| .?last $| family $| lname|nachname|familienname|apellido|cognome|sobrenome"
-        "|achternaam|nom de famille|familiya|nazwisko|efternamn|soyad|sukunimi| 姓 ",
+        "|achternaam|nom de famille"
+        "|familiya|nazwisko|efternamn|soyad|sukunimi| 姓 ",
     ),
     (
         Hint("given", "given", IDENTIFIES, 2),
@@ -62,11 +63,13 @@ _HINTS = (
     (Hint("flat", "flat", SHARED), " (flat|apt|apartment|suite|unit (no|number)) "),
     (
         Hint("address", "address", SHARED),
-        "addr|adres|street|strasse|anschrift|direccion|domicilio|indirizzo|endereco|straat| rue | calle |ulica|地址|住所",
+        "addr|adres|street|strasse|anschrift|direccion|domicilio|indirizzo|endereco|straat"
+        "| rue | calle |ulica|地址|住所",
     ),
     (
         Hint("town", "place", SHARED),
-        " (city|town|suburb|locality|municipality|ort|stadt|wohnort|ville|ciudad|citta|cidade|plaats|stad|gorod|miasto|localidad|城市) ",
+        " (city|town|suburb|locality|municipality|ort|stadt|wohnort|ville|ciudad|citta|cidade|plaats"
+        "|stad|gorod|miasto|localidad|城市) ",
     ),
     (
         Hint("region", "place", SHARED),

@@ -35,6 +35,10 @@ FURTHER, FEWEST_FURTHER, MOST_FURTHER = 200_000, 2, 6
 SETTLED = 7.5
 #: Decoys are no perfect model of the rows without a match, so what they show counts for this much.
 DECOY_TRUST = 0.9
+#: Few rows are little context. Within a source it adds at most the log of the rows over the first of these.
+ROWS_FOR_LIFT, LEAST_LIFT = 2, 2.0
+#: The log odds that a pair in one short list loses, which fall to nothing between these sizes.
+SHORT_LIST_DOUBT, SHORT_LIST = 0.8, (20, 200)
 CHUNK = 4096
 
 
@@ -92,6 +96,8 @@ class Scoring:
         context, competing = self.context(), (self.overview.clean > 0.5)[self.table.sources]
         rivalled = (self.odds > 0) & (competing[self.graph.left] | competing[self.graph.right])
 
+        most_lift = max(np.log(self.table.dataset.size / ROWS_FOR_LIFT), LEAST_LIFT)
+
         def score(pairs: Ints) -> Floats:
             summary = self.overview.summary
             if self.arrivals is not None:
@@ -100,6 +106,8 @@ class Scoring:
                     (new[self.graph.left[pairs]] | new[self.graph.right[pairs]])[:, None], theirs, summary
                 )
             odds = mean_log_odds(networks, context.inputs(pairs, summary))
+            within = self.table.sources[self.graph.left[pairs]] == self.table.sources[self.graph.right[pairs]]
+            odds = np.where(within, np.minimum(odds, self.candidates.odds[pairs] + most_lift), odds)
             return np.clip(odds, self.candidates.floor[pairs], self.candidates.ceiling[pairs])
 
         self.rescore(score, (np.abs(self.odds) < SETTLED) | rivalled)
@@ -119,6 +127,12 @@ class Scoring:
         chance = np.maximum(chance_by_decoys(curves, a, b, alone), chance_by_decoys(curves, b, a, alone))
         floor = np.minimum(logit(DECOY_TRUST * chance * share), self.candidates.ceiling[pairs])
         self.odds[pairs] = np.maximum(self.odds[pairs], floor)
+
+    def doubt_short_list(self) -> None:
+        """A short list cannot show which of its words are common, so a mere likeness in it is worth less."""
+        doubt = np.interp(np.log(self.table.dataset.size), np.log(SHORT_LIST), (SHORT_LIST_DOUBT, 0))
+        within = self.table.sources[self.graph.left] == self.table.sources[self.graph.right]
+        self.odds = np.maximum(self.odds - np.float32(doubt) * within, self.candidates.floor)
 
     def rescore(self, score: Callable[[Ints], Floats], which: Bools | None = None) -> None:
         pairs = np.arange(len(self.odds)) if which is None else np.flatnonzero(which)
@@ -160,6 +174,7 @@ def score_whole(task: Task, searched: Searched, networks: Networks) -> Scoring:
         for members in networks.context:
             scoring.weigh_context(members)
         scoring.weigh_decoys()
+        scoring.doubt_short_list()
     return scoring
 
 

@@ -91,6 +91,7 @@ def sum_side(letters: Ints, words: Any, cell: Any, others: Any, part: int, habit
             first_left = at if words_left == 0 else first_left
             words_left, left, rare_left = words_left + 1, left + weight, max(rare_left, weight)
             established, near = max(established, word.log_count), max(near, word.near)
+            aside_forms |= (word.elsewhere and word.form == NUMERAL) << NUMERAL
             if not word.elsewhere:
                 forms |= (not word.aside) << word.form
                 aside_forms |= word.aside << word.form
