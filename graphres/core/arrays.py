@@ -13,6 +13,8 @@ Floats = NDArray[Any]
 Bools = NDArray[np.bool_]
 #: JSON values and numpy arrays, nested in dicts and lists: what a model file or another machine can take.
 Plain = dict[str, Any]
+#: Below this many rows, starting a thread or a polars query costs more than the work.
+FEW_ROWS = 2_000
 
 
 def no_rows() -> Ints:
@@ -53,6 +55,9 @@ def numbered(values: pl.Series) -> Ints:
 
 def first_of(groups: Ints) -> Ints:
     """For each row, the first row that has its value: a canonical name for a cluster, as int32."""
+    if len(groups) < FEW_ROWS:
+        _, first, inverse = np.unique(np.asarray(groups), return_index=True, return_inverse=True)
+        return first[inverse].astype(np.int32)
     rows = pl.DataFrame({"group": groups}).select(pl.int_range(pl.len(), dtype=pl.Int32).alias("row"), "group")
     return rows.select(pl.col("row").first().over("group")).to_series().to_numpy(writable=True)
 

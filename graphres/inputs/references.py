@@ -93,7 +93,9 @@ def _fitted(parts: list[InputPart], settings: Settings, qualified: bool | None) 
         settings = replace(settings, block="name")
     joining = qualified is not None
     source: str | None
-    if settings.source is None and (qualified or (len(parts) > 1 and not joining)):
+    # Saved settings name the column that several files were given for their sources.
+    implied = len(parts) > 1 and not joining and settings.source in (None, new_source_column(parts))
+    if implied or (settings.source is None and qualified):
         source = new_source_column(parts)
     else:
         source = find(columns_of(parts), settings.source or "") or (settings.source if joining else None)

@@ -1,10 +1,11 @@
 """The base systems for tables, behind one object."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from graphres.core import progress, shipped
 from graphres.core.arrays import Floats, Ints, Plain, distinct, pair_ends
@@ -42,7 +43,7 @@ class Tables:
         wanted, layout, networks = _wanted(task), _layout(task), shipped_networks()
         if not layout.attributes or not len(task.references):
             return _nothing(task, layout, wanted)
-        with threadpool_limits(1, "blas"):  # chunks already fill the cores
+        with _thread_pools().limit(limits=1, user_api="blas"):  # chunks already fill the cores
             if task.statistics:
                 statistics = Statistics.restored(task.statistics, layout)
                 scoring = score_part(task, layout, networks, statistics)
@@ -119,6 +120,12 @@ class Tables:
             return task
         proposal = self.propose(task)
         return replace(task, learned=proposal.learned, statistics=proposal.statistics)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    """Finding them reads the list of all loaded libraries."""
+    return ThreadpoolController()
 
 
 def _read(task: Task) -> tuple[Table, Statistics] | None:

@@ -1,11 +1,12 @@
 """Rows in normal form, as one run of bytes and an array of numbers."""
 
+import weakref
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from graphres.core.arrays import Floats, Ints, kernel, text_bytes
+from graphres.core.arrays import FEW_ROWS, Floats, Ints, kernel, text_bytes
 from graphres.core.references import References
 from graphres.core.workers import threaded
 from graphres.tables.columns import SEPARATOR
@@ -42,6 +43,10 @@ class Values(NamedTuple):
     numbers: list[pl.Series]
 
 
+#: By the identity of the references, for as long as they live.
+_READ: dict[int, tuple[list[Attribute], Records]] = {}
+
+
 def number_places(layout: Layout) -> Ints:
     """Where each attribute's numbers begin in a row of `Records.numbers`."""
     counts = np.array([number_count(attribute) for attribute in layout.attributes], np.int64)
@@ -49,7 +54,21 @@ def number_places(layout: Layout) -> Ints:
 
 
 def read_records(references: References, layout: Layout) -> Records:
-    read = list(threaded(lambda attribute: read_attribute(references, attribute), layout.attributes))
+    """A few references are read on this thread, which has the patterns compiled, and only once for all questions."""
+    if len(references) >= FEW_ROWS:
+        return _records(references, list(threaded(lambda one: read_attribute(references, one), layout.attributes)))
+    key = id(references)
+    if key not in _READ:
+        weakref.finalize(references, _READ.pop, key)
+    if key not in _READ or _READ[key][0] != layout.attributes:
+        _READ[key] = (
+            layout.attributes,
+            _records(references, [read_attribute(references, one) for one in layout.attributes]),
+        )
+    return _READ[key][1]
+
+
+def _records(references: References, read: list[Values]) -> Records:
     numbers = [column.to_numpy() for values in read for column in values.numbers]
 
     def rows(low: int) -> tuple[Ints, Ints]:
