@@ -27,7 +27,8 @@ from graphres.tables.table import Table
 PAIR_MODEL, IDENTITY, DIFFERENCES, FELLEGI_SUNTER, TFIDF = SYSTEMS = (
     "pair_model", "identity", "differences", "fellegi_sunter", "tfidf",
 )  # fmt: skip
-DEFAULT_SYSTEMS = SYSTEMS
+#: Fellegi-Sunter runs only when it is named: it lowers the scores on tables that were left out of training.
+DEFAULT_SYSTEMS = (PAIR_MODEL, IDENTITY, DIFFERENCES, TFIDF)
 #: The systems that cluster by average linkage, and the score down to which each does.
 LINKAGE = {IDENTITY: 0.85, DIFFERENCES: 0.7, TFIDF: 0.6}
 
