@@ -42,7 +42,8 @@ def assert_whole(sample, name):
 def test_the_graph_opens(sample, name, cypher):
     nodes, links = json.loads(gzip.decompress((sample / "graph.json.gz").read_bytes()))
     for properties in (each["properties"] for each in nodes + links):
-        properties |= {key: datetime.fromisoformat(properties[key]) for key in ("at", "updated") if key in properties}
+        times = [key for key in ("at", "updated") if isinstance(properties.get(key), str)]
+        properties |= {key: datetime.fromisoformat(properties[key]) for key in times}
     for moves in (node["properties"] for node in nodes if node["labels"] == ["Moves"]):
         moves["table"] = base64.b64decode(moves["table"])
     cypher(
