@@ -40,6 +40,8 @@ RIDGE, BLEND_RIDGE, MERGE_RIDGE = 8.0, 8.0, 3.0
 FIRST_SHARE = 0.4
 #: A correction counts half if held-out entities gain by this many standard errors, and by one more if they are so few.
 DOUBT, FEW = 1.2, 30
+#: The merge classifier is trained on pure clusters, and one wrong merge leads to more. So it is doubted by this much.
+MERGE_DOUBT = 1.0
 #: Beyond this many pairs, an entity's pairs count for less: they are far from independent.
 CROWD = 30
 _FIELD_FEATURES = ["likeness", "shared", "spelling", "more_unexplained", "less_left", "distance"]
@@ -168,7 +170,7 @@ class _Merges:
         self.examples: list[tuple[Floats, Bools, Floats, Floats]] = []
 
     def __call__(self, pairs: ClusterPairs, clusters: Ints) -> Floats:
-        odds = np.minimum(mean_log_odds(self.networks.merge, pairs.inputs), pairs.ceiling)
+        odds = np.minimum(mean_log_odds(self.networks.merge, pairs.inputs) - MERGE_DOUBT, pairs.ceiling)
         x = np.column_stack([np.ones(len(odds)), odds.clip(-FAR, FAR) / ODDS_UNIT, pairs.inputs[:, :COMPARING] - 0.5])
         if self.labels:
             self._learn(pairs, clusters, x, odds)
