@@ -33,7 +33,7 @@ from graphres.store import dataset as datasets
 from graphres.store import reading
 from graphres.store.memory import evidence_of
 
-#: At most so many entities are listed for a record, and none that is below both this probability and this similarity.
+#: At most so many entities are listed for a record. One whose name disagrees needs this probability or similarity.
 RANKED, UNLIKELY, UNLIKE = 5, 0.01, 0.6
 COLUMNS: dict[str, Any] = {
     "id": pl.String,
@@ -60,6 +60,7 @@ class Answer:
     similarity: float | None = None
     agreed: list[str] | None = None
     identical: bool = False
+    named: bool = False
 
     def merit(self, threshold: float) -> tuple[bool, bool, bool, float]:
         """A bare name is never a probable match in a long list, so similarity counts as much as probability."""
@@ -67,7 +68,7 @@ class Answer:
 
     @property
     def is_listed(self) -> bool:
-        return self.probability >= UNLIKELY or (self.similarity or 0) >= UNLIKE
+        return self.named or self.probability >= UNLIKELY or (self.similarity or 0) >= UNLIKE
 
 
 def match(
@@ -197,6 +198,7 @@ def _add_similarity(editor: Editor, task: Task, answers: dict[Pair, Answer]) -> 
             for at, pair in enumerate(pairs):
                 answer = answers.setdefault(pair, Answer())
                 answer.similarity, answer.agreed, answer.identical = scores[at], found.agreed[at], identical[at]
+                answer.named = bool(found.named[at])
             return
 
 

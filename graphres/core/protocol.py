@@ -121,6 +121,8 @@ class Closest:
     agreed: list[list[str]]
     #: For each pair, whether the other has every field that the query gives, with the same value.
     identical: Bools
+    #: For each pair, whether the names agree.
+    named: Bools
 
 
 @runtime_checkable

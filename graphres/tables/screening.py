@@ -54,7 +54,7 @@ def closest(table: Table, task: Task) -> Closest:
     kept = order[(np.arange(len(left)) - np.searchsorted(left, left) < CLOSEST) | np.isin(codes[order], asked)]
     names = [attribute.name for attribute in table.layout.attributes]
     agreed = [[name for name, agrees in zip(names, row, strict=True) if agrees] for row in agreeing[kept].tolist()]
-    return Closest(left[kept], right[kept], scores[kept], agreed, identical[kept])
+    return Closest(left[kept], right[kept], scores[kept], agreed, identical[kept], agreeing[kept, 0])
 
 
 def _has_names(table: Table) -> bool:
