@@ -81,6 +81,8 @@ def find_differences(layout: Layout, counts: LevelCounts) -> list[Difference]:
                 found.append(Difference(at, levels, DECISIVE if attribute.kind == "code" else ceiling, within=True))
             elif told or not local:
                 found.append(Difference(at, levels, DECISIVE if told else ceiling, sole))
+            if attribute.kind == "person":  # siblings may share a patronymic or a middle name
+                found.append(Difference(at, (PARTLY, SIMILAR), ceiling, first_word=True))
         elif of_sites and attribute.kind == "address" and counts.sure[at, CONTRAST] > BRANCHES * pairs[at] + 1:
             found.append(Difference(at, (CONTRAST,), DECISIVE, within=True))
     if layout.subject == "product":  # the first word of a product's name is its brand

@@ -25,6 +25,7 @@ from graphres.tables.words import (
     COLOUR,
     FILLER,
     FLAT,
+    HAN,
     LEGAL_FORM,
     LETTER,
     NUMERAL,
@@ -160,6 +161,7 @@ def compare_sides(a: Any, b: Any, given_names: bool, known_names: bool, field: A
         return CONTAINED if how > alignment.CONFUSED else SIMILAR
     typed = field.numeral_contrast or field.variant_contrast or field.code_contrast
     another_name = given_names and field.first_word < 1 and (known_names or 4 * field.established >= ESTABLISHED)
+    another_name |= given_names and both >> HAN & 1 == 1  # siblings' names may differ in one character
     if another_name or (typed and min(a.words, b.words) <= BRIEF):
         return CONTRAST
     return SIMILAR if field.likeness > SIMILAR_FROM else PARTLY if field.likeness > PARTLY_FROM else DIFFERENT

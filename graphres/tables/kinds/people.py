@@ -22,7 +22,8 @@ def whole_name(values: pl.Series) -> pl.Series:
     initials_last = words.str.replace(r"^(.*[a-z]{2})((?: [a-z])+)$", f"$2{_TO_SURNAME}$1")
     in_order = words.str.replace(rf"(?:^| )((?:{_PARTICLE} )*[^ ]+)$", f"{_TO_SURNAME}$1")
     ordered = (given + _TO_SURNAME + surname).fill_null(in_order.zip_with(initials_last == words, initials_last))
-    return ordered + f" {marks.FIRST_PART} " + suffixes
+    in_han = words.str.replace(r"^(\p{Han}) ", f"{marks.SECOND_PART}$1{marks.FIRST_PART}")  # the surname comes first
+    return ordered.zip_with(in_han == words, in_han) + f" {marks.FIRST_PART} " + suffixes
 
 
 def given_name(values: pl.Series) -> pl.Series:
