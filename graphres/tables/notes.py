@@ -7,12 +7,14 @@ import numpy as np
 import polars as pl
 
 from graphres.core.arrays import Floats, Ints
+from graphres.core.missing import NA
 from graphres.core.protocol import Clue, Relation
 from graphres.core.references import References
 from graphres.tables.features import CONTAINED, MISSING, NATS, SHORTENED, SIMILAR, Comparisons
 from graphres.tables.headers import IDENTIFIES
 from graphres.tables.kinds import Comparison, text
-from graphres.tables.layout import Attribute, Layout
+from graphres.tables.layout import Attribute, Layout, Part
+from graphres.tables.roles import dummy_hashes
 
 CAPTION = 80
 VERDICTS = (
@@ -38,9 +40,20 @@ def values_of(references: References, attribute: Attribute) -> pl.Series:
         # A full name beside its own parts follows the surname, and would only repeat them.
         end = next((at for at, part in enumerate(parts) if part.kind == "surname"), len(parts))
         shown = [part for at, part in enumerate(parts) if at <= end or part.kind != "middle"]
-        if texts := [text.as_text(fields[part.column]) for part in shown if part.column in fields.columns]:
+        if texts := [_shown(fields[part.column], part) for part in shown if part.column in fields.columns]:
             joined.append(pl.concat_str(texts, separator=" ", ignore_nulls=True).replace("", None))
     return pl.select(pl.coalesce(joined)).to_series()
+
+
+def _shown(column: pl.Series, part: Part) -> pl.Series:
+    """Without the NA that R writes for a middle name that is not there."""
+    values = text.as_text(column)
+    return values.replace(NA, None) if part.dummies and _na_hash() in part.dummies else values
+
+
+@cache
+def _na_hash() -> str:
+    return str(dummy_hashes(pl.Series([NA.lower()]))[0])
 
 
 def captions(references: References, layout: Layout) -> pl.Series:

@@ -7,6 +7,7 @@ from graphres.core.protocol import Closest, Task
 from graphres.tables.comparison import Comparer
 from graphres.tables.features import CONTAINED, EQUAL, MISSING
 from graphres.tables.kinds import Comparison
+from graphres.tables.kinds.text import as_text
 from graphres.tables.names import UNEQUAL, name_keys, name_likeness
 from graphres.tables.pair_classifier import pools_of
 from graphres.tables.table import NEAREST_FADES, Table
@@ -46,7 +47,7 @@ def closest(table: Table, task: Task) -> Closest:
     )
     comparer = Comparer.of(table.layout, flat)
     parts = [
-        _agreement(table, comparer, left[low : low + CHUNK], right[low : low + CHUNK])
+        _agreement(table, task, comparer, left[low : low + CHUNK], right[low : low + CHUNK])
         for low in range(0, max(len(left), 1), CHUNK)
     ]
     scores, agreeing, identical = map(np.concatenate, zip(*parts, strict=True))
@@ -76,7 +77,18 @@ def _sharing_keys(table: Table, arrivals: Bools) -> Ints:
     return _codes(np.repeat(rows[asking], counts), holders[spans(starts, counts)])
 
 
-def _agreement(table: Table, comparer: Comparer, left: Ints, right: Ints) -> tuple[Floats, Bools, Bools]:
+def _same_parts(table: Table, task: Task, left: Ints, right: Ints) -> Bools:
+    """Where a query gives two columns of a name exactly, it is not blamed for a third, such as the middle name."""
+    same, fields = np.zeros(len(left), bool), task.references.fields
+    for parts in (parts for parts in table.layout.attributes[0].spellings if len(parts) > 2):
+        columns = [as_text(fields[part.column]).str.to_lowercase() for part in parts if part.column in fields]
+        given = sum(column.is_not_null().to_numpy()[left].astype(int) for column in columns)
+        equal = sum((column[left] == column[right]).fill_null(False).to_numpy().astype(int) for column in columns)
+        same |= np.logical_and(equal == given, np.greater(given, 1))
+    return same
+
+
+def _agreement(table: Table, task: Task, comparer: Comparer, left: Ints, right: Ints) -> tuple[Floats, Bools, Bools]:
     """Each pair's similarity, the attributes that agree, and whether the row has all that the query gives, exactly."""
     starts, (queries, query) = comparer.fields[:-1], np.unique(left, return_inverse=True)
     levels, fields = comparer.compare(table.records, left, right)[:2]
@@ -91,7 +103,7 @@ def _agreement(table: Table, comparer: Comparer, left: Ints, right: Ints) -> tup
     likeness = count(np.where(levels == EQUAL, 1, graded * (levels != MISSING))) / np.maximum(count(filled), 1)
     agreeing = both & (count((levels != MISSING) & (levels < CONTAINED)) == 0)
     if _has_names(table):
-        likeness[:, 0] = name_likeness(table.records, left, right)
+        likeness[:, 0] = np.maximum(name_likeness(table.records, left, right), _same_parts(table, task, left, right))
         agreeing[:, 0] = likeness[:, 0] >= AGREEING
     # What a row lacks counts against it only if that is its name.
     both[:, 0] = given[:, 0]

@@ -113,6 +113,13 @@ def test_similarity_falls_with_a_field_that_disagrees_and_ignores_the_lists_size
     assert graphres.match(queries, dataset=name).filter(rank=1)["similarity"].equals(found["similarity"])
 
 
+def test_a_column_that_the_query_lacks_does_not_lower_the_similarity(name):
+    people = made_up.people(np.arange(40), noise=0).with_columns(middle=pl.Series(["Rhys", None, "Ada", "Bo"] * 10))
+    graphres.resolve(people, dataset=name)
+    found = graphres.match(people[:1].select("given", "family"), dataset=name)
+    assert found.select("reference", "similarity").row(0) == ("r0", 1)
+
+
 def test_later_records_keep_to_the_blocks_as_the_first_run_compared_them(name):
     people = made_up.people(np.arange(40), noise=0).with_columns(seen=pl.Series(["03/04/2020", "12/25/2020"] * 20))
     first = graphres.resolve(people, block="seen", dataset=name)

@@ -121,3 +121,5 @@ def test_base_systems_can_be_chosen(task_of):
 def test_captions_are_names(task_of):
     task = task_of("pages|given|family|born\npp. 1-9|Marta|Quill|1980-03-04\n|Owen|Pryce|1975-11-30")
     assert Tables().propose(task).notes["caption"].to_list() == ["Marta Quill", "Owen Pryce"]
+    task = task_of("given|middle|family|phone\nMarta|NA|Quill|NA\nOwen|Rhys|Pryce|555-201-3344")
+    assert Tables().propose(task).notes["caption"].to_list() == ["Marta Quill", "Owen Rhys Pryce"]
