@@ -16,6 +16,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "training"))
 import calibration
 from dumps import Dump, read_all
 from meta_classifier import Case, Keep, by_job, left_out
+from tables.cases import MADE_UP
 
 #: What the meta-classifier is fitted again without.
 WITHOUT: dict[str, Keep] = {
@@ -28,7 +29,7 @@ def measure(folders: list[Path], weights: Path) -> dict[str, Any]:
     """For each set, its scores by their names; and the lines of the confidence's calibration."""
     sets: dict[str, dict[str, Any]] = defaultdict(dict)
     unlabelled, found, judged = read_all(folders, "no-labels", "bare"), {}, []
-    for dump in (dump for dump in unlabelled if dump.mode == "no-labels" and dump.family != "made-up"):
+    for dump in (dump for dump in unlabelled if dump.mode == "no-labels" and dump.family != MADE_UP):
         found[dump.name] = _resolved(dump, weights, judged)
         sets[dump.name] = {"job": dump.job, "systems": _systems(dump), "auto": dump.score(found[dump.name])}
         sets[dump.name]["without"] = {}
@@ -37,6 +38,8 @@ def measure(folders: list[Path], weights: Path) -> dict[str, Any]:
         for part, keep in (WITHOUT | {system: _but(system) for system in systems}).items():
             for name, score in _left_out_scores(cases, keep).items():
                 sets[name]["without"][part] = score
+    for dump in (dump for dump in unlabelled if dump.mode == "bare"):
+        sets[dump.name]["bare"] = dump.score(_resolved(dump, weights, []))
     for dump in read_all(folders, "few", "labels"):
         sets[dump.name][dump.mode] = [dump.score(found[dump.name]), dump.score(_resolved(dump, weights, []))]
     for dump in read_all(folders, "combine"):
@@ -66,7 +69,7 @@ def _but(system: str) -> Keep:
 def _left_out_scores(cases: list[Case], keep: Keep) -> dict[str, float]:
     jobs, scores = left_out(cases, keep), {}
     for case in cases:
-        if (dump := case.dump).job == cases[0].dump.job and dump.mode == "no-labels" and dump.family != "made-up":
+        if (dump := case.dump).job == cases[0].dump.job and dump.mode == "no-labels" and dump.family != MADE_UP:
             job = jobs[dump.family]
             scores[dump.name] = dump.score(case.decide(job, (job["caution"],))[0][1])
     return scores

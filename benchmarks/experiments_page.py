@@ -53,12 +53,13 @@ def page(results: dict[str, Any]) -> str:
         "# Experiments",
         "Does combining systems help, and does context? This page measures it on public labelled data.",
         summary(sets, chen),
-        """`benchmarks/experiments.py` writes this page, and its `--help` gives the steps. [Benchmarks](benchmarks.md)
+        """`benchmarks/experiments.py` writes this page, and its `--help` gives the steps.
+        [Benchmarks](benchmarks.md#the-sets)
         names each set's origin. Every figure of the default is from weights that never saw that set or another from
         its origin, except that the base systems on each WePS set saw the other one. The design and its constants were
         chosen with all the sets in view, so expect less on new data.""",
-        *ablation(sets),
         *labels(sets),
+        *ablation(sets),
         *confidence(results["default"]["confidence"]),
         *peers(sets),
         *claims(chen),
@@ -259,7 +260,7 @@ def _labelled(one: dict[str, Any]) -> list[list[float]]:
 def ablation(sets: Sets) -> list[str]:
     parts = [
         "## The default beside its base systems",
-        """Without labels. Tables have pairwise F1 on their test entities, and names the mean B-cubed F. "No context"
+        """Without labels, by the same measures. "No context"
         is the meta-classifier fitted again on the systems' decisions and scores alone. "No VCS" lacks only the size of
         the VCS, and the features from its numbers of clusters and from each system's fanouts. The best of each row is
         bold.""",
@@ -290,15 +291,24 @@ def labels(sets: Sets) -> list[str]:
     def cell(one: dict[str, Any], mode: str) -> str:
         return f"{figure(one[mode][1])} ({change(one[mode][1] - one[mode][0])})" if mode in one else "–"
 
+    rows = [
+        [
+            name,
+            figure(one["auto"]),
+            figure(one["bare"]) if "bare" in one else "–",
+            cell(one, "few"),
+            cell(one, "labels"),
+        ]
+        for name, one in sorted(sets.items(), key=lambda item: JOBS.index(item[1]["job"]))
+    ]
     return [
-        "## What labels add",
-        """In brackets is the change from no labels, on the same references. A table's training labels are 30% of its
-        entities. A set of names has the labels of four folds of names, and is scored on the fifth. The 200 references
-        are whole entities from those labels.""",
-        table(
-            ["Set", "200 references", "All training labels"],
-            ([name, cell(one, "few"), cell(one, "labels")] for name, one in sets.items() if _labelled(one)),
-        ),
+        "## Accuracy of the default",
+        """Tables have pairwise F1 on their test entities, over pairs from two sources where only those are labelled.
+        Names have the mean B-cubed F. "Bare" is a run that is not told which sources have no duplicates. In brackets is
+        the change from no labels, on the same references. A table's training labels are 30% of its entities. A set of
+        names has the labels of four folds of names, and is scored on the fifth alone. The 200 references are whole
+        entities from those labels. A dash is a run that does not apply, or was not made.""",
+        table(["Set", "No labels", "Bare", "200 references", "All training labels"], rows),
     ]
 
 

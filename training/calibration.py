@@ -9,7 +9,6 @@ import numpy as np
 from dumps import Dump
 
 from graphres.core.arrays import Bools, Floats, Ints, Plain
-from graphres.core.odds import sigmoid
 from graphres.core.references import Labels
 from graphres.ensemble import confidence, methods
 from graphres.ensemble.graph import ScoredGraph
@@ -79,8 +78,7 @@ def fit(runs: list[Judged]) -> Plain:
 def left_out(runs: list[Judged]) -> list[tuple[str, Floats, Bools]]:
     """For each run, its source, its confidences by weights without its family, and its verdicts."""
     weights = {family: fit([run for run in runs if run.family != family]) for family in {run.family for run in runs}}
-    own = (np.array(weights[run.family][run.source])[run.alone * 1] for run in runs)
-    return [(run.source, sigmoid((run.signs * w).sum(axis=1)), run.right) for run, w in zip(runs, own, strict=True)]
+    return [(r.source, confidence.from_signs(r.signs, r.alone, weights[r.family][r.source]), r.right) for r in runs]
 
 
 def bands(runs: list[tuple[str, Floats, Bools]]) -> list[tuple[str, str, float, float | None]]:

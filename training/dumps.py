@@ -4,6 +4,7 @@
 
 DATA has a folder for each set, with references.*, truth.csv, split.csv and SOURCE.md. The base systems must not have
 seen the set: --weights has a folder of weights for each family of sets, fitted without that family.
+The set `made-up` is generated.
 """
 
 import argparse
@@ -16,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from tables.cases import MADE_UP, made_up_case
 
 from graphres.core import plain, progress, shipped
 from graphres.core.arrays import Bools, Ints, first_of, numbered
@@ -26,6 +28,7 @@ from graphres.ensemble.groups import alike
 from graphres.ensemble.overlaps import bcubed
 from graphres.inputs.tables import read_table
 from graphres.stages.loading import read_run, settings_from
+from graphres.stages.proposing import Proposals, built_ins
 from graphres.stages.rules import block_numbers, hard_rules, total
 from graphres.stages.run import Run
 from graphres.store.memory import evidence_of
@@ -40,6 +43,8 @@ FACTS = {
 #: `bare` is not told of sources without duplicates, `few` has 200 labelled references, `combine` other tools' clusters.
 MODES = ("no-labels", "bare", "labels", "few", "combine")
 FEW = 200
+#: The made-up tables, none of which the table matcher was trained on.
+SEEDS = range(10_001, 10_101)
 
 
 @dataclass(frozen=True)
@@ -153,6 +158,14 @@ def dump_set(folder: Path, mode: str) -> Dump | None:
     return Dump(**vars(dump) | {"metric": dict(targets.select("set", "metric").rows())[folder.name]})
 
 
+def dump_made_up(seed: int) -> Dump:
+    """Made-up tables are rich in relatives, which are alike and not the same. The public ones have few."""
+    case = made_up_case(seed)
+    references, settings = case.task.references, case.task.settings
+    run = Run(references, settings, case.task.labels, built_ins(["tables"]), Proposals.given(references))
+    return dump_of(f"{MADE_UP}-{seed}", MADE_UP, MODES[0], run, case.truth.astype(np.int32))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
@@ -161,7 +174,11 @@ def main() -> None:
     parser.add_argument("--weights", type=Path)
     parser.add_argument("--modes", default=MODES[0])
     args = parser.parse_args()
-    for name in args.sets or sorted(path.parent.name for path in args.data.glob("*/truth.csv")):
+    for name in args.sets or [MADE_UP, *sorted(path.parent.name for path in args.data.glob("*/truth.csv"))]:
+        if name == MADE_UP:
+            for seed in SEEDS:
+                dump_made_up(seed).write(args.output)
+            continue
         if args.weights:  # a process keeps the weights that it has read
             command = [sys.executable, __file__, args.data, args.output, name, "--modes", args.modes]
             subprocess.run(

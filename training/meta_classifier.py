@@ -16,6 +16,7 @@ from pathlib import Path
 import calibration
 import numpy as np
 from dumps import Dump, read_all
+from tables.cases import MADE_UP
 
 from graphres.core.arrays import Floats, Ints, Plain
 from graphres.core.odds import logit
@@ -27,12 +28,19 @@ from graphres.learning.classifiers import fit_correction
 
 #: The candidates of a side that a dump gives at most.
 MOST = 2500
+#: A small table weighs less than one with this many matches.
+FEWEST_MATCHES = 20
 #: A family's candidates inside clusters weigh this much in all, however many they are.
 FAMILY_WEIGHT = 300
+#: The made-up tables weigh as much as this many families.
+MADE_UP_FAMILIES = 3
 #: The precision of the prior that holds a weight at zero. The primary system's own weights are all but free.
 RIDGE, FREE = 5.0, 0.1
 #: The cautions to choose from, on families that the weights did not see.
-CAUTIONS = (0.0, 0.5, 1.0, 2.0)
+CAUTIONS = (0.0, 0.5, 1.0)
+#: Whether large clusters belong together differs most from table to table, and one wrong merge of two can cost more
+#: than all the other corrections gain. So a table's large clusters need far more, unless labels show otherwise.
+SIZE_CAUTION = {"tables": (0.75, 0.5), "pages": (0.25, 0.0), "papers": (0.25, 0.0)}
 
 Name = tuple[str, str]
 Keep = Callable[[Name], bool]
@@ -62,7 +70,7 @@ class Case:
         stakes = edges.stakes
         if dump.metric == "bcubed":  # names count about equally
             stakes = stakes / np.sqrt(np.bincount(dump.graph.blocks)[dump.graph.blocks[edges.left]])
-        stakes = stakes / max(stakes[edges.inside | same].sum(), stakes.max(initial=1.0))
+        stakes = stakes / max(stakes[edges.inside | same].sum(), FEWEST_MATCHES)
         for side in SIDES:
             at = edges.on(side)
             at = at[known[at] & ~edges.vetoed[at]]
@@ -74,7 +82,9 @@ class Case:
 
     def decide(self, job: Plain, cautions: tuple[float, ...]) -> list[tuple[ScoredGraph, Ints]]:
         odds = MetaClassifier(self.primary, job["weights"]).log_odds(self.edges)
-        models = (MetaClassifier(self.primary, job["weights"], caution=caution) for caution in cautions)
+        models = (
+            MetaClassifier(self.primary, job["weights"], caution, SIZE_CAUTION[self.dump.job]) for caution in cautions
+        )
         return [primary.decide(model, self.edges, odds, self.dump.rules, 0.5) for model in models]
 
 
@@ -85,7 +95,9 @@ def fit_job(cases: list[Case], keep: Keep = lambda name: True) -> Plain:
         rows = [case.rows[side] for case in cases]
         names = [name for name in dict.fromkeys(name for part in rows for name in part.names) if keep(name)]
         x = np.vstack([_columns(part, names) for part in rows])
-        shares = [FAMILY_WEIGHT / families.count(family) for family in families]
+        shares = [
+            FAMILY_WEIGHT * MADE_UP_FAMILIES ** (family == MADE_UP) / families.count(family) for family in families
+        ]
         weight = np.concatenate([part.weight * share for part, share in zip(rows, shares, strict=True)])
         same, offset = (np.concatenate([getattr(part, field) for part in rows]) for field in ("same", "offset"))
         ridge = np.array([FREE if owner == cases[0].primary else RIDGE for owner, _ in names])
@@ -105,7 +117,7 @@ def left_out(cases: list[Case], keep: Keep = lambda name: True) -> dict[str | No
     """
     jobs: dict[str | None, Plain] = {}
     own = [case for case in cases if case.dump.job == cases[0].dump.job]
-    families = sorted({case.dump.family for case in cases})
+    families = sorted({case.dump.family for case in cases} - {MADE_UP})
     for family in families:
         jobs[family] = fit_job([case for case in cases if case.dump.family != family], keep)
     scores = {
@@ -116,6 +128,7 @@ def left_out(cases: list[Case], keep: Keep = lambda name: True) -> dict[str | No
     for family, job in jobs.items():
         others = sum((score for name, score in scores.items() if name != family), np.array(CAUTIONS) * 1e-9)
         job |= {"others": _others(own), "caution": CAUTIONS[int(np.argmax(others))]}
+        job["size caution"] = SIZE_CAUTION[own[0].dump.job]
     return jobs
 
 
@@ -147,7 +160,7 @@ def main() -> None:
     jobs, judged = {job: left_out(own) for job, own in cases.items()}, []
     for job, own in cases.items():
         scores = []
-        for case in (case for case in own if case.dump.job == job):
+        for case in (case for case in own if case.dump.job == job and case.dump.family != MADE_UP):
             dump, weights = case.dump, jobs[job][case.dump.family]
             ((graph, entities),) = case.decide(weights, (weights["caution"],))
             judged.append(calibration.judged(dump, graph, entities, case.primary))

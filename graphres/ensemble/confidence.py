@@ -11,6 +11,8 @@ from graphres.ensemble.meta_classifier import shipped_weights
 
 #: In a sign, a probability counts as no nearer to 0 or 1 than this.
 MARGIN = 0.002
+#: No sign shows a match that no system proposed, and some tables have many. So a lone reference is never surer.
+MOST_ALONE = 0.98
 #: The weights for a primary system that has none of its own.
 USUAL = "pair_model"
 
@@ -22,16 +24,21 @@ def confidence(graph: ScoredGraph, clusters: Ints, source: str) -> Floats:
     """
     members, rules = np.bincount(clusters, graph.sizes)[clusters], graph.constraints
     known = shipped_weights()["confidence"]
-    weights = np.array(known.get(source, known[USUAL]), np.float64)[(members == 1).astype(np.int8)]
-    chance = sigmoid((signs(graph, clusters) * weights).sum(axis=1))
+    chance = from_signs(signs(graph, clusters), members == 1, known.get(source, known[USUAL]))
     linked = components(len(clusters), rules.left, rules.right)
     settled = np.isin(linked, linked[rules.left]) & (2 * np.bincount(linked, graph.sizes)[linked] > members)
     return np.where(settled, 1.0, chance)
 
 
+def from_signs(x: Floats, alone: Bools, weights: list[list[float]]) -> Floats:
+    count = min(x.shape[1], len(weights[0]))
+    chance = sigmoid((x[:, :count] * np.array(weights)[alone.astype(np.int8), :count]).sum(axis=1))
+    return np.where(alone, chance.clip(max=MOST_ALONE), chance)
+
+
 def signs(graph: ScoredGraph, clusters: Ints) -> Floats:
-    """(nodes, 5): one; the log odds of a node's mean pair in its entity, and of the entity's mean pair; the entity's
-    log size; and the log odds against the node's best pair outside."""
+    """(nodes, signs): one; the log odds of a node's mean pair in its entity, and of the entity's mean pair; the
+    entity's log size; the log odds against the node's best pair outside; and the dataset's profile."""
     pairs, size, chance = graph.pairs, len(clusters), graph.probability
     members = np.bincount(clusters, graph.sizes, size)[clusters]
     inside = clusters[pairs.left] == clusters[pairs.right]
@@ -51,6 +58,7 @@ def signs(graph: ScoredGraph, clusters: Ints) -> Floats:
     own = total / count.clip(1e-9)
     return np.column_stack(
         [np.ones(size), logit(own, MARGIN), logit(whole[clusters], MARGIN), np.log(members), -logit(rival, MARGIN)]
+        + [np.full(size, figure) for figure in graph.profile]
     )
 
 

@@ -220,17 +220,13 @@ class _Crossing:
         sizes = edges.sizes[edges.left[self.at]], edges.sizes[edges.right[self.at]]
         smaller, larger = np.minimum(*sizes), np.maximum(*sizes)
         best, ends = _highest(self.link_of, edges.score[self.own], len(self.codes)), np.array(pair_ends(self.codes))
-        others = np.bincount(ends.ravel(), np.tile(best, 2), size)[ends[:, link]] - best[link]
         top = _highest(ends.ravel(), np.tile(best, 2), size)[ends[:, link]]
         yield "size of the smaller cluster", np.log(smaller) / 2
-        yield "size of the larger cluster", np.log(larger) / 2
         yield "one end alone", smaller == 1
         yield "both ends alone", larger == 1
         yield "candidates between the clusters", np.log(self.counts[link]) / 2
         yield "mean score between the clusters", _scaled(self.mean(edges.score))
         yield "best score between the clusters", _scaled(best[link])
-        yield "other links, at the end with fewer", np.log1p(others.min(axis=0).clip(0))
-        yield "other links, at the end with more", np.log1p(others.max(axis=0).clip(0))
         yield "the best link of one end", (top <= best[link]).any(axis=0)
         yield "the best link of both ends", (top <= best[link]).all(axis=0)
 

@@ -32,6 +32,8 @@ class ScoredGraph:
     constraints: Constraints
     #: Whether the pairs stand for all that share a cluster, or are only the stored candidates.
     complete: bool = True
+    #: Figures of the whole dataset that bear on every confidence. Each is 0 in a usual one, and if it is missing.
+    profile: tuple[float, ...] = ()
 
     def correlated(self, threshold: float, *, average: bool = False) -> Ints:
         """Each node's cluster by correlation clustering, or by average linkage. A pair that was not scored repels."""

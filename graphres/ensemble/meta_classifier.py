@@ -37,6 +37,8 @@ class MetaClassifier:
     weights: Weights = field(default_factory=dict)
     #: The log odds beyond the threshold that it takes to overturn a decision of the primary system.
     caution: float = 0.0
+    #: What a merge takes beyond that for each e-fold of its smaller cluster, and of its larger one.
+    size_caution: tuple[float, float] = (0.0, 0.0)
     #: Of the dataset that it was trained on.
     profile: Profile = field(default_factory=Profile)
     #: What labels added. These correct every candidate.
@@ -83,7 +85,7 @@ def for_outputs(outputs: CandidateGraph | SystemOutputs, primary: str) -> MetaCl
     if job is None or not (known := others.intersection(job["others"])):
         return MetaClassifier(primary)
     caution = job["caution"] + CAUTION_ALONE * (1 - len(known) / len(job["others"]))
-    return MetaClassifier(primary, job["weights"], caution, Profile.of(outputs, primary))
+    return MetaClassifier(primary, job["weights"], caution, tuple(job["size caution"]), Profile.of(outputs, primary))
 
 
 def by_owner(names: list[tuple[str, str]], values: Floats) -> dict[str, dict[str, float]]:

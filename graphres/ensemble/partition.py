@@ -16,7 +16,7 @@ from graphres.ensemble.graph import ScoredGraph, clashing_nodes
 #: A reference that resembles many clusters draws only this many of them.
 NEIGHBOURS = 10
 #: What a pair of references costs in a merge if no candidate links their clusters. A sure match gains 0.5.
-REPULSION = 0.15
+REPULSION = 0.4
 
 
 def partition(graph: ScoredGraph, chance: Floats, inside: Bools, vetoed: Bools, threshold: float) -> Ints:

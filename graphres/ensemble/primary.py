@@ -14,23 +14,21 @@ from graphres.ensemble.partition import partition
 
 #: A cluster is another entity's if it has this many times fewer of an entity's labels than expected.
 MISPLACED = 4
-#: A merge takes this much more in log odds for each e-fold of the smaller cluster. Large ones are few in training,
-#: and a wrong one does much harm.
-CAUTION_BY_SIZE = 0.25
 #: A candidate that only keeps a cluster connected pulls this weakly, so that a split goes through it first.
 UNSCORED_PULL = 0.1
 #: The coverage is taken as if this many more labelled references had no labelled cluster mate.
 COVERAGE_PRIOR = 5
 
 
-def attraction(meta: MetaClassifier, inside: Bools, odds: Floats, smaller: Ints) -> Floats:
+def attraction(meta: MetaClassifier, inside: Bools, odds: Floats, sizes: tuple[Ints, Ints]) -> Floats:
     """What the clustering compares with the threshold: the probability, leaning towards the primary system's decision.
 
-    `smaller` is the size of the smaller of a pair's two clusters.
+    `sizes` are those of the clusters at each pair's two ends.
     Without weights nothing could tell where that system errs, so at a threshold of one half its clusters stand.
     """
     if meta.weights:
-        return sigmoid(odds + np.where(inside, meta.caution, -meta.caution - CAUTION_BY_SIZE * np.log(smaller)))
+        by_size = meta.size_caution[0] * np.log(np.minimum(*sizes)) + meta.size_caution[1] * np.log(np.maximum(*sizes))
+        return sigmoid(odds + np.where(inside, meta.caution, -meta.caution - by_size))
     chance = sigmoid(odds)
     if meta.learned:
         return chance
@@ -43,8 +41,9 @@ def decide(
     """The scored candidates, and each reference's cluster. `covered` is the `coverage` of the labels."""
     each, ones = np.arange(len(edges.graph), dtype=np.int32), np.ones(len(odds), np.float32)
     pairs = Pairs(edges.left, edges.right, ones, ones)
-    graph = ScoredGraph(each, each, np.ones_like(each), pairs, sigmoid(odds), constraints, complete=False)
-    pull = attraction(meta, edges.inside, odds, np.minimum(edges.sizes[edges.left], edges.sizes[edges.right]))
+    profile = edges.profile.near_misses, edges.profile.sureness
+    graph = ScoredGraph(each, each, np.ones_like(each), pairs, sigmoid(odds), constraints, False, profile)
+    pull = attraction(meta, edges.inside, odds, (edges.sizes[edges.left], edges.sizes[edges.right]))
     pull = np.where(edges.unscored & edges.inside, threshold + UNSCORED_PULL * (pull - threshold), pull)
     if covered and len(graph.known_only.left):
         misplaced = _misplaced(edges.clusters, graph.known_entities, covered)

@@ -88,6 +88,6 @@ def _meta_scorer(groups: Groups, meta: MetaClassifier) -> Scorer:
         inside, (at, found) = joined[:, system], find_codes(codes, pair_codes(left, right))
         odds = logit(np.take(UNSCORED, inside))
         odds[found] = stored[at[found]]
-        return primary.attraction(meta, inside, odds, np.minimum(edges.sizes[left], edges.sizes[right]))
+        return primary.attraction(meta, inside, odds, (edges.sizes[left], edges.sizes[right]))
 
     return score

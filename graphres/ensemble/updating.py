@@ -45,7 +45,7 @@ def update(meta: MetaClassifier, edges: Edges, labels: Labels, rules: Constraint
             learned[side], held_out[at] = _fit(edges, side, at, odds, examples.thinned(MOST), fold)
     vetoed = known.same[edges.vetoed[known.at]]
     overruled = vetoed.sum() >= max(OVERRULED, OVERRULED_SHARE * len(vetoed))
-    updated = replace(meta, learned=learned, vetoes=not overruled)
+    updated = replace(meta, learned=learned, size_caution=(0.0, 0.0), vetoes=not overruled)
     before, after = (
         _errors(primary.decide(model, edges, scores, rules, 0.5)[1], labels, known, unit, origins)
         for model, scores in ((meta, odds), (updated, held_out))

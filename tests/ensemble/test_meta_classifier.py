@@ -18,7 +18,13 @@ from graphres.store.memory import evidence_of
 
 #: The other system's decision is worth 4 in log odds, less where its clusters are larger than expected.
 WEIGHTS = {"other": {"decision": 8.0, "decision by excess fanout": -5.0}}
-JOB = {"primary": "main", "others": ["other"], "caution": 0.5, "weights": {"inside": WEIGHTS, "crossing": WEIGHTS}}
+JOB = {
+    "primary": "main",
+    "others": ["other"],
+    "caution": 0.5,
+    "size caution": [0.75, 0.5],
+    "weights": {"inside": WEIGHTS, "crossing": WEIGHTS},
+}
 
 
 @pytest.fixture(autouse=True)
@@ -61,6 +67,13 @@ def test_a_system_is_not_believed_where_the_graph_shows_its_cluster_to_be_too_la
     assert entities(graph).tolist() == [0, 0, *range(2, 42)]
     without_fanouts = replace(graph, fanouts=np.zeros_like(graph.fanouts))
     assert len(set(entities(without_fanouts))) < 30
+
+
+def test_large_clusters_need_more_to_merge_than_two_references():
+    clusters = np.r_[0, 1, np.arange(60) // 30 + 2]
+    scores = {(0, 1): 0.9, (31, 32): 0.9} | chain(2, 32, 0.999) | chain(32, 62, 0.999)
+    graph = graph_of({"main": clusters, "other": clusters // 2}, scores)
+    assert entities(graph).tolist() == [0, 0, *[2] * 30, *[32] * 30]
 
 
 def test_a_decisive_difference_is_not_undone_even_through_a_third_reference():
