@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from graphres.commands.common import Place, Resolution, Systems, as_list, check_outputs, split_systems
 from graphres.core import progress
 from graphres.core.errors import InputError
+from graphres.core.references import References
 from graphres.core.settings import Settings
 from graphres.evaluation import truth as truths
 from graphres.evaluation.comparison import Comparison
@@ -89,7 +90,10 @@ def compare(
         run = read_run(sources, wanted, labels=labels, systems=systems)
         dealt = deal(run.references, run.labels, folds, split, leave_one_out)
         measure = measure or ("bcubed" if dealt.split == "block" else "pairwise")
-        comparison = Comparison(dealt.split, dealt.count, dealt.units, measure, cross_validate(run, dealt, plan))
+        units = dealt.units
+        if dealt.split == "block" and run.settings.job == "tables":
+            units = _as_given(units, run.references, run.settings.block)
+        comparison = Comparison(dealt.split, dealt.count, units, measure, cross_validate(run, dealt, plan))
     if report is not None:
         from graphres.evaluation.report.pages import comparison_page
 
@@ -136,3 +140,12 @@ def _check_page(path: Place | None, inputs: list[Any]) -> None:
 def _write(page: str, path: Place) -> None:
     with writers.whole_file(path) as draft:
         draft.write_text(page, encoding="utf-8")
+
+
+def _as_given(blocks: list[str], references: References, column: str | None) -> list[str]:
+    """A table's blocks are compared in their normal form, and shown as one of their references spells them."""
+    if references.blocks is None or column is None or column not in references.fields.columns:
+        return blocks
+    firsts = references.blocks.arg_unique()
+    spelled = dict(zip(references.blocks[firsts], references.fields[column][firsts], strict=True))
+    return [str(spelled[block]) for block in blocks]
