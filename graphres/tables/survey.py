@@ -112,8 +112,9 @@ def survey_duplicates(table: Table, survey: Survey, likely: Ints, first_look: li
 def settled_roles(table: Table, survey: Survey, step: int, told: set[str]) -> Layout:
     """The layout without the attributes that describe only the row. Values overrule a header, but not the user."""
     layout, counts, idle, attributes = table.layout, survey.counts, set(), list(table.layout.attributes)
+    vouched = False
     for place, attribute in enumerate(layout.attributes):
-        if attribute.naming or (told & set(attribute.columns) and attribute.role != DESCRIBES):
+        if attribute.naming:
             continue
         field = next(at for at, field in enumerate(layout.fields) if field.attribute == place)
         witnesses = counts.sure[field, 1:].sum()
@@ -121,6 +122,9 @@ def settled_roles(table: Table, survey: Survey, step: int, told: set[str]) -> La
         agreeing = counts.sure[field, alike:].sum() / max(witnesses, 1e-9)
         chance = counts.random[field, alike:].sum() / max(counts.random[field, 1:].sum(), 1)
         lift, enough = (agreeing - chance) / (1.02 - chance), witnesses >= FEWEST_WITNESSES
+        vouched |= enough and lift > 0.5
+        if told & set(attribute.columns) and attribute.role != DESCRIBES:
+            continue
         if attribute.role == DESCRIBES:
             if told & set(attribute.columns) or (enough and lift > 0.5):
                 attributes[place] = replace(attribute, role=SHARED)
@@ -134,6 +138,8 @@ def settled_roles(table: Table, survey: Survey, step: int, told: set[str]) -> La
             by_chance = abs(agreeing - chance) < 0.04 + spread and agreeing >= chance / 2 - 0.01
             if by_chance and chance < 0.9 and (chance > 0.03 or witnesses * step >= WITNESSES_EACH * len(table)):
                 idle.add(place)
+    if layout.subject == "person" and not vouched:  # rows that agree only in name are namesakes, born on other days
+        idle = {place for place in idle if (attributes[place].kind, attributes[place].role) != ("date", IDENTIFIES)}
     return replace(layout, attributes=attributes).without(idle)
 
 
