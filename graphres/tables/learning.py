@@ -16,6 +16,7 @@ from graphres.core.odds import sigmoid
 from graphres.core.protocol import Task
 from graphres.core.references import Labels
 from graphres.core.workers import threaded
+from graphres.ensemble.primary import coverage
 from graphres.learning import classifiers
 from graphres.learning.folds import deal, label_units, of_pairs
 from graphres.learning.partial_labels import compared_apart, labelled_pairs
@@ -181,10 +182,15 @@ class _Merges:
 
     def _learn(self, pairs: ClusterPairs, clusters: Ints, x: Floats, odds: Floats) -> None:
         examples = labelled_pairs(self.labels, pairs.left, pairs.right, sigmoid(odds), clusters)
+        labelled = np.bincount(clusters, self.labels.entities >= 0, len(clusters)) > 0
+        half = labelled[pairs.left] != labelled[pairs.right]
+        examples = examples.where(~half[examples.at])
         # Two clusters are one observation, however many pairs of labelled rows they have.
         total = np.bincount(examples.at, examples.weight, len(odds))[examples.at]
-        self.examples.append(
-            (x[examples.at], examples.same, examples.weight / total * np.minimum(total, 8) ** 0.3, odds[examples.at])
-        )
+        weight = examples.weight / total * np.minimum(total, 8) ** 0.3
+        self.examples.append((x[examples.at], examples.same, weight, odds[examples.at]))
+        # Where entities are labelled whole, two labelled clusters are mostly one entity. The others are unlabelled.
+        if coverage(clusters, self.labels.entities) > 0.5:
+            self.examples.append((x[half], np.zeros(half.sum(), bool), np.full(half.sum(), 0.5), odds[half]))
         inputs, same, weight, offset = map(np.concatenate, zip(*self.examples, strict=True))
         self.correction.merges.append(classifiers.fit_correction(inputs, same, weight, offset, MERGE_RIDGE))
