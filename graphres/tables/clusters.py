@@ -23,8 +23,9 @@ UNDECIDED = -0.4
 
 
 def set_apart_vague(graph: Adjacency, candidates: Candidates, odds: Floats) -> None:
-    """A vague row that fits two entities joins neither. Lowers the `odds` of its pairs."""
+    """A vague row that fits two entities joins neither. Lowers the `odds` and the ceilings of its pairs."""
     _set_apart_vague(graph.starts, graph.neighbours, graph.edges, candidates.odds, candidates.levels, odds)
+    candidates.ceiling[odds == np.float32(UNDECIDED)] = -1
 
 
 def by_probability(size: int, left: Ints, right: Ints, probability: Floats, rules: Constraints) -> Ints:

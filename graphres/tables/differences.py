@@ -47,6 +47,8 @@ SIBLING_CODES = 0.5
 LOCAL_IDENTIFIER = 0.7
 #: Where rows that agree in name and birth date differ in it this often, it is reissued, or often wrong.
 LOOSE_IDENTIFIER = 0.2
+#: Unless more than this share of the sites that are otherwise equal have another name, they only share an office.
+RENAMED = 0.04
 #: Where more than this share of the rows that are otherwise equal have different addresses, they are branches.
 BRANCHES = 0.5
 
@@ -85,6 +87,8 @@ def find_differences(layout: Layout, counts: LevelCounts) -> list[Difference]:
                 found.append(Difference(at, (PARTLY, SIMILAR), ceiling, first_word=True))
         elif of_sites and attribute.kind == "address" and counts.sure[at, CONTRAST] > BRANCHES * pairs[at] + 1:
             found.append(Difference(at, (CONTRAST,), DECISIVE, within=True))
+    if of_sites and counts.sure[0, DIFFERENT : PARTLY + 1].sum() <= RENAMED * pairs[0] + 1:
+        found.append(Difference(0, (DIFFERENT,), DECISIVE, within=True))
     if layout.subject == "product":  # the first word of a product's name is its brand
         found.append(Difference(0, (PARTLY, SIMILAR), DECISIVE, within=True, first_word=True))
     return [difference for difference in found if difference.ceiling < UNBOUNDED]

@@ -37,6 +37,7 @@ def test_every_setting_is_read_back(tmp_path):
         columns={"né le": "date", "a.b": "text"},
         base_systems=(),
         newest="seen",
+        compared_as={"tax": "code"},
         prefer_sources=("crm", "shop"),
     )
     assert all(getattr(full, field.name) != getattr(Settings(), field.name) for field in fields(Settings))

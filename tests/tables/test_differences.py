@@ -81,11 +81,7 @@ def fault(*values, why):
 @pytest.mark.parametrize("size", [8, 600])
 @pytest.mark.parametrize(
     ("subject", "case"),
-    [
-        fault(subject, case, why="the other row's year explains the numeral") if case == "years" else (subject, case)
-        for subject in CASES
-        for case in CASES[subject]
-    ],
+    [(subject, case) for subject in CASES for case in CASES[subject]],
 )
 def test_a_difference_parts_and_a_variant_does_not(subject, case, size):
     rows = with_cases(subject, size).filter(case=case)
