@@ -37,8 +37,10 @@ def taken(graph: Graph) -> Iterator[None]:
                     with _repeatedly(SECONDS_BETWEEN_PINGS, turn.confirm):
                         graph.rows("commit_end")
                         yield
-                except Exception:
+                except Exception as error:
                     _leave_for_sweeping(graph)
+                    if not isinstance(error, GraphresError):  # a sweep may have taken the nodes from under the command
+                        turn.confirm()
                     raise
                 finally:
                     turn.holder = None
