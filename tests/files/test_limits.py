@@ -15,7 +15,7 @@ import xlsxwriter
 from graphres.inputs.limits import CELL_BYTES, COLUMNS, LINE_BYTES, MIB
 
 READ_ALL = """
-import resource, sys
+import sys
 from graphres.core.errors import InputError
 from graphres.inputs.tables import read_table
 for path in sys.argv[1:]:
@@ -23,7 +23,8 @@ for path in sys.argv[1:]:
         print(read_table(path).shape)
     except InputError as error:
         print(error)
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+# Not ru_maxrss, which a process inherits from its parent.
+print(next(line.split()[1] for line in open("/proc/self/status") if line.startswith("VmHWM")))
 """
 
 
