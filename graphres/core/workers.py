@@ -1,12 +1,15 @@
 """Where work runs: threads, processes, or a Dask cluster. Results always come in the order of their inputs."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
 from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 from graphres.core.errors import InputError
 
@@ -18,6 +21,33 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 SECONDS_TO_CONNECT = 10
 
 _clients: list[Any] = []
+
+
+class _OneBlasThread:
+    """A context in which matrix products use one thread. How a product is split over threads changes its last bits.
+
+    The limit is the whole process's, so it lasts until the last thread has left.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._inside = threading.Lock(), 0
+        self._pools: ThreadpoolController | None = None
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._inside:
+                self._pools = self._pools or ThreadpoolController()  # it reads the list of all loaded libraries
+                self._limit = self._pools.limit(limits=1, user_api="blas")
+            self._inside += 1
+
+    def __exit__(self, *failure: object) -> None:
+        with self._lock:
+            self._inside -= 1
+            if not self._inside:
+                self._limit.restore_original_limits()
+
+
+one_blas_thread = _OneBlasThread()
 
 
 @contextmanager
@@ -77,7 +107,8 @@ class _Task:
         self.function, self.item = function, item
 
     def __call__(self) -> Any:
-        return self.function(self.item)
+        with one_blas_thread:
+            return self.function(self.item)
 
 
 def _ahead(submit: Callable[[Item], Any], items: Iterable[Item], width: int) -> Iterator[Any]:

@@ -1,11 +1,9 @@
 """The base systems for tables, behind one object."""
 
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 import polars as pl
-from threadpoolctl import ThreadpoolController
 
 from graphres.core import progress, shipped
 from graphres.core.arrays import Floats, Ints, Plain, distinct, pair_ends
@@ -13,6 +11,7 @@ from graphres.core.errors import InputError
 from graphres.core.model import Version
 from graphres.core.odds import sigmoid
 from graphres.core.protocol import Closest, Clue, Proposal, Relation, Task
+from graphres.core.workers import one_blas_thread
 from graphres.tables import learning, notes, other_columns, screening, systems
 from graphres.tables.clusters import by_linkage, by_probability, worth_keeping
 from graphres.tables.copies import Copies
@@ -44,7 +43,7 @@ class Tables:
         wanted, layout, networks = _wanted(task), _layout(task), shipped_networks()
         if not layout.attributes or not len(task.references):
             return _nothing(task, layout, wanted)
-        with _thread_pools().limit(limits=1, user_api="blas"):  # chunks already fill the cores
+        with one_blas_thread:
             if task.statistics:
                 statistics = Statistics.restored(task.statistics, layout)
                 scoring = score_part(task, layout, networks, statistics)
@@ -121,12 +120,6 @@ class Tables:
             return task
         proposal = self.propose(task)
         return replace(task, learned=proposal.learned, statistics=proposal.statistics)
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    """Finding them reads the list of all loaded libraries."""
-    return ThreadpoolController()
 
 
 def _read(task: Task) -> tuple[Table, Statistics] | None:
