@@ -1,9 +1,10 @@
 """One match over HTTP, beside other ways to get it, and eight clients during an `add` and a `resolve`.
 
-    service_benchmark.py [REFERENCES] [--earlier PYTHON] [--splink PYTHON] [--seconds 60]
+    service_benchmark.py [REFERENCES] [--earlier PYTHON] [--splink PYTHON] [--seconds 60] [--keep FOLDER]
 
 `--earlier` is the Python of an environment with an earlier graphres, whose `graphres.match` is timed on a dataset and a
 server of its own. `--splink` is one with Splink 5 and pyarrow. The ways take turns, and each figure is a median.
+`--keep` leaves the stored datasets in a folder, and a later run takes them from there. `--seconds 0` skips the clients.
 """
 
 import argparse
@@ -32,9 +33,11 @@ BLOCK, WARM_UP, TIMED = 20, 5, 10
 
 EARLIER = """
 import graphres, polars
-graphres.resolve(sys.argv[1], dataset="people", quiet=True)
+if sys.argv[2] not in graphres.datasets()["name"]:
+    graphres.resolve(sys.argv[1], dataset=sys.argv[2], quiet=True)
 def find(record):
-    return graphres.match(polars.DataFrame([record]), dataset="people", quiet=True)["entity"].count()
+    table = polars.DataFrame([record], dict.fromkeys(record, polars.String))
+    return graphres.match(table, dataset=sys.argv[2], quiet=True)["entity"].count()
 """
 SPLINK = """
 import pyarrow, splink.comparison_library as compare
@@ -73,7 +76,7 @@ Way = Callable[[dict], tuple[float, int]]
 @contextmanager
 def in_another_python(python: str, script: str, table: Path) -> Iterator[Way]:
     variables = os.environ | {"GRAPHRES_HOME": str(table.with_name("earlier-home"))}
-    words = [python, "-P", "-c", f"import json, sys, time{script}{TIMING_LOOP}", table]
+    words = [python, "-P", "-c", f"import json, sys, time{script}{TIMING_LOOP}", table, table.stem]
     with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=variables) as child:
 
         def look_up(record: dict) -> tuple[float, int]:
@@ -118,11 +121,23 @@ def service() -> Iterator[Callable[[str], Callable[[list[dict]], list]]]:
             process.terminate()
 
 
-def store(folder: Path, name: str, size: int) -> tuple[Path, list[dict]]:
-    """Resolve so many people. Returns their file, and further records of people like them, half of them known."""
-    people, path = made_up.people(made_up.truth(size + ARRIVALS)), folder / f"{name}.csv"
-    people[:size].write_csv(path)
-    command("resolve", path, "--dataset", name)
+@contextmanager
+def kept(folder: Path) -> Iterator[Path]:
+    os.environ.pop("GRAPHRES_URI", None)
+    os.environ["GRAPHRES_HOME"] = str(folder / "home")
+    graphres.db.start()
+    try:
+        yield folder
+    finally:
+        graphres.db.stop()
+
+
+def store(folder: Path, size: int) -> tuple[Path, list[dict]]:
+    """Resolve so many people. Returns their file, and further records of people like them, most of them known."""
+    people, path = made_up.people(made_up.truth(size + ARRIVALS)), folder / f"people-{size}.csv"
+    if (path.stem, size) not in graphres.datasets().select("name", "references").rows():
+        people[:size].write_csv(path)
+        command("resolve", path, "--yes")
     return path, people[size:].to_dicts()
 
 
@@ -142,14 +157,13 @@ def side_by_side(ways: dict[str, tuple[Way, list[dict]]]) -> None:
 def under_load(client: Callable, table: Path, arrivals: list[dict], seconds: float) -> None:
     """Each request holds several of the arrivals, and its answer must be that of one committed state."""
     batches = [arrivals[4 * at : 4 * at + 4] for at in range(CLIENTS)]
-    new = pl.DataFrame(arrivals, infer_schema_length=None)
-    new.write_csv(table.with_name("arrivals.csv"))
-    # In another order, so that the run writes a whole new generation.
-    pl.concat([pl.read_csv(table, infer_schema=False), new]).reverse().write_csv(table)
+    pl.DataFrame(arrivals, infer_schema_length=None).write_csv(table.with_name("arrivals.csv"))
+    # The run takes the arrivals out again. Its rows are in another order, so that it has to write every one.
+    pl.read_csv(table, infer_schema=False).reverse().write_csv(table)
     end, writing = time.monotonic() + seconds, True
 
     def keep_matching(batch: list[dict]) -> list:
-        match, answers = client("people"), []
+        match, answers = client(table.stem), []
         while writing or time.monotonic() < end:
             try:
                 answers.append(match(batch))
@@ -158,13 +172,13 @@ def under_load(client: Callable, table: Path, arrivals: list[dict], seconds: flo
                 print(error, file=sys.stderr)
         return answers
 
-    states = [list(map(client("people"), batches))]
+    states = [list(map(client(table.stem), batches))]
     with ThreadPoolExecutor(CLIENTS) as pool:
         running = [pool.submit(keep_matching, batch) for batch in batches]
         try:
             for words in (("add", table.with_name("arrivals.csv")), ("resolve", table, "--yes")):
-                command(*words, "--dataset", "people")
-                states.append(list(map(client("people"), batches)))
+                command(*words, "--dataset", table.stem)
+                states.append(list(map(client(table.stem), batches)))
         finally:
             writing = False
     assert states[0] != states[1], "the add changed no answer, so no mix could show"
@@ -181,14 +195,15 @@ def main() -> None:
     parser.add_argument("--earlier")
     parser.add_argument("--splink")
     parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--keep", type=Path)
     given = parser.parse_args()
-    with scratch() as folder:
-        (table, arrivals), (_, few) = store(folder, "people", given.references), store(folder, "small", SMALL)
+    with kept(given.keep.resolve()) if given.keep else scratch() as folder:
+        (table, arrivals), (small_table, few) = store(folder, given.references), store(folder, SMALL)
         with service() as client:
-            large, small = client("people"), client("small")
+            large, small = client(table.stem), client(small_table.stem)
 
             def in_process(record: dict) -> int:
-                return graphres.match(record, dataset="people", quiet=True)["entity"].count()
+                return graphres.match(record, dataset=table.stem, quiet=True)["entity"].count()
 
             ways = {
                 f"HTTP, {given.references:,} references": (in_this_python(lambda one: len(large([one])[0])), arrivals),
@@ -202,7 +217,8 @@ def main() -> None:
                         ways[name] = children.enter_context(in_another_python(python, script, table)), arrivals
                         ways[name][0](arrivals[0])
                 side_by_side(ways)
-            under_load(client, table, arrivals, given.seconds)
+            if given.seconds:
+                under_load(client, table, arrivals, given.seconds)
 
 
 if __name__ == "__main__":

@@ -64,9 +64,12 @@ def application(token: str, uri: str | None = None, hosts: Sequence[str] = ()) -
 
 def listen(port: int) -> socket.socket:
     try:
-        return socket.create_server((HOST, port))
+        listener = socket.create_server((HOST, port))
     except OSError as error:
         raise InputError(f"Cannot listen on {HOST}:{port}: {error.strerror}. Choose another with --port.") from None
+    # asyncio leaves this out for a socket that it is handed. Each answer's body would then wait 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    return listener
 
 
 def server(app: Guard) -> uvicorn.Server:
