@@ -58,6 +58,11 @@ def java_options(memory: Memory) -> list[str]:
         f"-Xms{min(memory.heap, 1024)}m",
         # Bulk writes want throughput, and nobody waits on a pause.
         "-XX:+UseParallelGC",
+        # With Java's own limits on inlining, compiling takes as long as storing 200,000 references. These cut it to
+        # a third, and the compiled code is no slower.
+        "-XX:FreqInlineSize=80",
+        "-XX:InlineSmallCode=700",
+        "-XX:MaxInlineLevel=8",
         *["-XX:+UseTransparentHugePages"] * (sys.platform == "linux"),
         # Neo4j recovers from its log after an exit, but may be unsound if it carries on.
         "-XX:+ExitOnOutOfMemoryError",
@@ -99,6 +104,9 @@ def neo4j_conf(bolt: int, http: int, memory: Memory) -> str:
         # A full disk tears the log's last, unacknowledged transaction. Neo4j then moves that tail to a zip file,
         # where by default it would never open the database again.
         "internal.dbms.tx_log.fail_on_corrupted_log_files": "false",
+        # Plan each query once: not again for longer lists, nor for a compiler that Community lacks.
+        "internal.cypher.use_parameter_size": "false",
+        "internal.cypher.expression_engine": "interpreted",
         "internal.dbms.dump_diagnostics": "false",
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
     }
