@@ -226,7 +226,9 @@ def _order_by_likeness(rows: Ints, marks: Ints, key: Ints) -> None:
             if term:
                 order[at] += np.uint64(1) << (mixed(np.uint64(term) ^ key) % np.uint64(40) + np.uint64(20))
         order[at] += mixed(np.uint64(rows[at]) ^ key) >> np.uint64(44)
-    rows[:] = rows[np.argsort(order, kind="mergesort")]
+    before = rows.copy()
+    for at, place in enumerate(np.argsort(order, kind="mergesort")):  # a slice takes seconds more to compile
+        rows[at] = before[place]
 
 
 @routine
