@@ -1,6 +1,9 @@
 """Rows in normal form, as one run of bytes and an array of numbers."""
 
+import os
 import weakref
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +46,8 @@ class Values(NamedTuple):
     numbers: list[pl.Series]
 
 
+#: The columns that are folded already, by their names.
+Folded = dict[str, pl.Series]
 #: By the identity of the references, for as long as they live.
 _READ: dict[int, tuple[list[Attribute], Records]] = {}
 
@@ -54,25 +59,42 @@ def number_places(layout: Layout) -> Ints:
 
 
 def read_records(references: References, layout: Layout) -> Records:
-    """A few references are read on this thread, which has the patterns compiled, and only once for all questions."""
+    """A few references are read only once for all questions about them."""
     if len(references) >= FEW_ROWS:
-        return _records(references, list(threaded(lambda one: read_attribute(references, one), layout.attributes)))
+        return _records(references, list(threaded(partial(_read_attribute, references, {}), layout.attributes)))
     key = id(references)
     if key not in _READ:
         weakref.finalize(references, _READ.pop, key)
     if key not in _READ or _READ[key][0] != layout.attributes:
-        _READ[key] = (
-            layout.attributes,
-            _records(references, [read_attribute(references, one) for one in layout.attributes]),
-        )
+        read = partial(_read_attribute, references, _folded_together(references, layout))
+        reading = [_reader(one.kind, os.getpid()).submit(read, one) for one in layout.attributes]
+        _READ[key] = layout.attributes, _records(references, [values.result() for values in reading])
     return _READ[key][1]
+
+
+def _folded_together(references: References, layout: Layout) -> Folded:
+    """With few rows, each call of polars costs more than its work."""
+    parts = (part for attribute in layout.attributes for parts in attribute.spellings for part in parts)
+    names = [part.column for part in parts if not part.several and part.column in references.fields]
+    if not names:
+        return {}
+    cells = text.folded(pl.concat([text.as_text(references.fields[name]) for name in names], rechunk=True))
+    return {name: cells.slice(at * len(references), len(references)) for at, name in enumerate(names)}
+
+
+@cache
+def _reader(kind: str, process: int) -> ThreadPoolExecutor:
+    """A lasting thread for each kind. Polars keeps only a thread's last 32 patterns compiled, which is too few for a
+    whole row, and compiling them takes longer than reading a few rows.
+    """
+    return ThreadPoolExecutor(1)
 
 
 def _records(references: References, read: list[Values]) -> Records:
     numbers = [column.to_numpy() for values in read for column in values.numbers]
 
     def rows(low: int) -> tuple[Ints, Ints]:
-        cells = [values.words.slice(low, ROWS).fill_null("") for values in read]
+        cells = [pl.lit(values.words.slice(low, ROWS)).fill_null("") for values in read]
         joined = pl.select(pl.concat_str([*cells, pl.lit("")], separator=marks.FIELD_END)).to_series()
         letters, offsets = text_bytes(joined)
         return letters, np.diff(offsets)
@@ -83,13 +105,16 @@ def _records(references: References, read: list[Values]) -> Records:
 
 
 def _namesakes(names: pl.Series) -> Ints:
-    earlier = pl.int_range(pl.len()).over("name") * (pl.col("name").str.len_bytes() > 0).fill_null(False)
-    return names.to_frame("name").select(earlier.clip(0, 255).cast(pl.UInt8)).to_series().to_numpy(writable=True)
+    hashes = names.hash().to_numpy()
+    order = np.argsort(hashes, kind="stable")
+    earlier = np.empty(len(names), np.uint8)
+    earlier[order] = np.minimum(np.arange(len(names)) - np.searchsorted(hashes[order], hashes[order]), 255)
+    return earlier * (names.str.len_bytes().to_numpy() > 0)
 
 
-def read_attribute(references: References, attribute: Attribute) -> Values:
+def _read_attribute(references: References, folded: Folded, attribute: Attribute) -> Values:
     spellings = [[part for part in parts if part.column in references.fields.columns] for parts in attribute.spellings]
-    read = [_read_spelling(references, attribute, parts) for parts in spellings if parts]
+    read = [_read_spelling(references, folded, attribute, parts) for parts in spellings if parts]
     if not read:
         blank = pl.repeat(None, len(references), dtype=pl.String, eager=True)
         return Values(blank, [blank.cast(pl.Float64)] * number_count(attribute))
@@ -111,10 +136,13 @@ def _joined(parts: list[pl.Series], separator: str) -> pl.Series:
     return pl.select(pl.concat_str(parts, separator=separator, ignore_nulls=True)).to_series()
 
 
-def _read_spelling(references: References, attribute: Attribute, parts: list[Part]) -> Values:
+def _read_spelling(references: References, folded: Folded, attribute: Attribute, parts: list[Part]) -> Values:
     if attribute.comparison == Comparison.PERSON:  # a word that a full name repeats stays a surname
         parts = sorted(parts, key=lambda part: part.kind == "middle")
-    read = [_read_part(references, part) for part in parts]
+    read = [
+        _from_folded(folded[part.column], part) if part.column in folded else _read_part(references, part)
+        for part in parts
+    ]
     numbers = [column for values in read for column in values.numbers]
     if attribute.comparison == Comparison.POINT:
         latitudes, longitudes = numbers[0], numbers[-1]
@@ -127,8 +155,8 @@ def _read_spelling(references: References, attribute: Attribute, parts: list[Par
         days = pl.select(pl.sum_horizontal(terms).replace(0, None)).to_series()
         return Values(dates.as_words(days), [days])
     words = read[0].words if len(read) == 1 else _joined([values.words for values in read], " ")
-    blank = pl.repeat(None, len(words), dtype=pl.Float64, eager=True)
-    return Values(words, [*numbers, blank][: number_count(attribute)])
+    count = number_count(attribute)
+    return Values(words, numbers[:count] or [words.clear(len(words)).cast(pl.Float64) for _ in range(count)])
 
 
 def _read_part(references: References, part: Part) -> Values:
@@ -153,7 +181,11 @@ def _items(values: pl.Series, part: Part) -> Values:
 
 
 def normal_form(values: pl.Series, part: Part) -> Values:
-    clean, kind = text.folded(values), KINDS[part.kind]
+    return _from_folded(text.folded(values), part)
+
+
+def _from_folded(clean: pl.Series, part: Part) -> Values:
+    kind = KINDS[part.kind]
     if part.dummies:
         clean = clean.set(dummy_hashes(clean).is_in(part.dummies), None)
     if kind.normal_form is not None:
@@ -168,7 +200,7 @@ def normal_form(values: pl.Series, part: Part) -> Values:
         numbers = quantities.years(clean) if kind.comparison == Comparison.YEAR else quantities.numbers(clean)
         numbers = numbers.fill_null(dates.month_numbers(clean)) if part.kind == "month" else numbers
         words = quantities.as_words(numbers)
-    return Values(words.fill_null(text.plain_words(clean)), [numbers])
+    return Values(words.fill_null(text.plain_words(clean)) if words.has_nulls() else words, [numbers])
 
 
 @kernel
