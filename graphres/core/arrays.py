@@ -64,7 +64,7 @@ def first_of(groups: Ints) -> Ints:
 
 def text_bytes(texts: pl.Series) -> tuple[Ints, Ints]:
     """All the texts as one uint8 array of UTF-8, and the n + 1 offsets into it. Null is empty."""
-    filled = texts.fill_null("")
+    filled = texts.fill_null("") if texts.has_nulls() else texts
     offsets = np.zeros(len(texts) + 1, np.int64)
     np.cumsum(filled.str.len_bytes().to_numpy(), out=offsets[1:])
     return np.frombuffer(filled.str.join("").cast(pl.Binary).item(), np.uint8), offsets

@@ -27,6 +27,8 @@ class Task:
     right: Ints = field(default_factory=no_rows)
     #: Which references have just arrived, by `add` or `match`. None in a run on a whole dataset.
     arrivals: Bools | None = None
+    #: False if nobody will read the proposal's `notes`.
+    noted: bool = True
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from functools import cache
 from pathlib import Path
 
 from graphres.core.errors import InputError
@@ -22,4 +23,10 @@ def path(default: Path) -> Path:
 
 def fingerprint(file: Path) -> str:
     """Twelve hex digits that change with the file's bytes."""
+    status = file.stat()
+    return _fingerprint(file, status.st_mtime_ns, status.st_size)
+
+
+@cache
+def _fingerprint(file: Path, modified: int, size: int) -> str:
     return hashlib.sha256(file.read_bytes()).hexdigest()[:12]

@@ -3,10 +3,11 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -77,9 +78,12 @@ def clustered() -> bool:
 
 def threaded(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Map on every core of this machine. For work that releases the GIL: kernels, numpy, polars."""
-    if isinstance(items, Sized) and len(items) < 2:
-        yield from map(function, items)
+    rest = iter(items)
+    first = list(islice(rest, 2))
+    if len(first) < 2:
+        yield from map(function, first)
         return
+    items = chain(first, rest)
     with ThreadPoolExecutor(CORES) as pool:
         yield from _ahead(lambda item: pool.submit(copy_context().run, function, item), items, CORES + 1)
 

@@ -26,8 +26,10 @@ def read_parquet(content: Content) -> pl.DataFrame:
 
 
 def from_frame(frame: Any, origin: str) -> pl.DataFrame:
-    if isinstance(frame, pl.DataFrame | pl.LazyFrame):
-        return from_columns(frame.lazy().collect().get_columns(), origin)
+    if isinstance(frame, pl.LazyFrame):
+        frame = frame.collect()
+    if isinstance(frame, pl.DataFrame):
+        return from_columns(frame.get_columns(), origin)
     if hasattr(frame, "reset_index") and hasattr(frame, "columns"):
         return from_pandas(frame, origin)
     raise InputError(f"Expected a path, or a pandas or polars data frame, but got {type(frame).__name__}.")

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from graphres.core.arrays import Ints, mixed, text_hashes
+from graphres.core.arrays import FEW_ROWS, Ints, mixed, text_hashes
 from graphres.core.errors import InputError
 from graphres.inputs.headers import folded
 from graphres.inputs.values import LIST, trimmed
@@ -40,6 +40,8 @@ def row_keys(table: pl.DataFrame) -> pl.Series:
 
 def order(keys: pl.Series) -> Ints:
     """The int32 rows that sort the keys. Sorting their first 8 bytes as numbers first is up to ten times as fast."""
+    if len(keys) < FEW_ROWS:
+        return keys.arg_sort().to_numpy().astype(np.int32)
     heads = (keys + "\0" * 8).cast(pl.Binary).bin.head(8).bin.reinterpret(dtype=pl.UInt64, endianness="big").to_numpy()
     rows = np.argsort(heads).astype(np.int32)
     equal = np.flatnonzero(np.diff(heads[rows]) == 0)

@@ -66,7 +66,7 @@ def cell_bytes(column: pl.Series) -> pl.Series:
 
 
 def check_cells(table: pl.DataFrame, origin: str) -> None:
-    for column in table:
+    for column in (column for column in table if column.estimated_size() > CELL_BYTES):
         if len(over := (cell_bytes(column) > CELL_BYTES).arg_true()):
             raise InputError(
                 f"{origin}, record {over[0] + 1:,}: the cell in column {column.name!r} is larger than the limit of "

@@ -47,13 +47,14 @@ def keep_for_good() -> None:
 
 
 @contextmanager
-def borrowed(uri: str | None) -> Iterator[tuple[Address, neo4j.Driver]]:
+def borrowed(uri: str | None, tested: bool = True) -> Iterator[tuple[Address, neo4j.Driver]]:
+    """A kept driver that is not `tested` saves a round trip, but its server may be gone."""
     # With the process id, so that a forked child never speaks on its parent's sockets.
     key = (os.getpid(), uri, *map(os.environ.get, VARIABLES))
     with _guard:
         if kept := _kept.get(key):
             kept.borrowers += 1
-    if kept is not None and not kept.answers():
+    if kept is not None and tested and not kept.answers():
         _give_back(kept)
         kept = None
     kept = kept or _open(key, uri)

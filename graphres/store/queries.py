@@ -195,8 +195,8 @@ def _reopened(address: Address, dataset: str, generation: str) -> Graph:
 
 
 @contextmanager
-def opened(uri: str | None) -> Iterator[Graph]:
-    with drivers.borrowed(uri) as (address, driver):
+def opened(uri: str | None, tested: bool = True) -> Iterator[Graph]:
+    with drivers.borrowed(uri, tested) as (address, driver):
         try:
             yield Graph(address, driver)
         except (Neo4jError, DriverError) as error:

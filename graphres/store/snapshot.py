@@ -42,24 +42,24 @@ def read_version(name: str | None, uri: str | None, work: Callable[[Graph, Versi
     started = time.monotonic()
     with opened(uri) as server:
         for attempt in count(1):
-            version = _settled_version(server, name)
+            version = settled_version(server, name)
             graph = replace(server, dataset=version.dataset, generation=version.generation)
             if attempt > ATTEMPTS and time.monotonic() - started > SECONDS_OF_ATTEMPTS and _may_write(graph):
                 with datasets.held(graph) as held:
-                    return work(held.graph, _settled_version(server, version.dataset))
+                    return work(held.graph, settled_version(server, version.dataset))
             try:
                 result = work(graph, version)
             except Exception:
                 # Half of a commit can break the work in any way.
-                if _settled_version(server, version.dataset) == version:
+                if settled_version(server, version.dataset) == version:
                     raise
             else:
-                if _settled_version(server, version.dataset) == version:
+                if settled_version(server, version.dataset) == version:
                     return result
     raise AssertionError
 
 
-def _settled_version(server: Graph, name: str | None) -> Version:
+def settled_version(server: Graph, name: str | None) -> Version:
     """The version at a moment when no commit is being applied."""
     while True:
         found = replace(server, dataset=name).rows("version_read")
