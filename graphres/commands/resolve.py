@@ -93,14 +93,18 @@ def resolve(
 def _through_neo4j(run: Run, name: str, uri: str | None, replace: bool, confirm: Callable[[str], None]) -> Changes:
     from graphres.stages import carrying_over, storing, unchanged
     from graphres.store import dataset as datasets
-    from graphres.store import writing
+    from graphres.store import rehearsal, writing
     from graphres.store.connection import during_first_start
     from graphres.store.queries import opened
+
+    def rehearse() -> None:
+        with opened(uri) as server:
+            rehearsal.rehearse(server, len(run.references))
 
     datasets.checked_name(name)
     writing.check_ids(run.references.keys)
     run.fingerprint = unchanged.fingerprint(run)
-    proposed = during_first_start(uri, run.propose)
+    proposed = during_first_start(uri, run.propose, once_started=rehearse)
     with opened(uri) as server, datasets.locked(graph := dataclasses.replace(server, dataset=name)):
         old, before = datasets.stored(graph), None
         if old is not None:
@@ -111,7 +115,8 @@ def _through_neo4j(run: Run, name: str, uri: str | None, replace: bool, confirm:
             before = carrying_over.carry_over(run, old)
             carrying_over.ask_before_losses(run, old, before, confirm)
         if old is not None or not proposed:
-            run.propose()
+            with rehearsal.meanwhile(server, len(run.references)):
+                run.propose()
         return storing.write(run, graph, old, before)
 
 
@@ -174,8 +179,9 @@ def _default_name(sources: list[Source], run: Run) -> str:
 
 def _refuse_other_inputs(name: str, stored: list[str], given: list[str]) -> None:
     """A dataset's name is taken for its own only with the files that it was loaded from, and perhaps more."""
-    more = set(given) - set(stored)
-    extended = stored and set(stored) <= set(given) and not any(name.startswith(("table ", "query ")) for name in more)
+    # Another table is more only if the stored one was named too. If not, it may take that one's place.
+    chosen = [any(name.startswith(("table ", "query ")) for name in names) for names in (stored, given)]
+    extended = stored and set(stored) <= set(given) and chosen[0] == chosen[1]
     if stored != given and not extended:
         raise InputError(
             f"The dataset {name} was loaded from {', '.join(stored) or 'a frame'}. "

@@ -7,7 +7,8 @@ CALL (a) {
   // DISTINCT lets the planner search breadth first, and not along every path.
   MATCH (a)-[:CANDIDATE*0..]-(m)
   WITH DISTINCT m
-  WITH m WHERE m:graphres_r_GENERATION
+  // Not by the generation's label, so that one plan serves every run.
+  WITH m WHERE m:Reference AND m.graphres = $dataset
   WITH collect(m) AS members, min(m.id) AS vcs
   UNWIND members AS m
   SET m.vcs = vcs

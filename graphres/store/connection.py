@@ -39,7 +39,7 @@ def locate(uri: str | None = None) -> Address:
     return control.start()
 
 
-def during_first_start(uri: str | None, work: Callable[[], object]) -> bool:
+def during_first_start(uri: str | None, work: Callable[[], object], once_started: Callable[[], object]) -> bool:
     """Do the work while the local server is fetched and started, if it is new and so holds nothing. True if done."""
     from graphres.store.server import control
     from graphres.store.server.home import Home
@@ -48,6 +48,7 @@ def during_first_start(uri: str | None, work: Callable[[], object]) -> bool:
         return False
     with ThreadPoolExecutor(1) as pool:
         starting = pool.submit(copy_context().run, control.start)
+        pool.submit(lambda: starting.result() and once_started())
         work()
         starting.result()
     return True

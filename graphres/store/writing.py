@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from graphres.clustering.components import components
 from graphres.core.arrays import Ints
 from graphres.core.errors import InputError
 from graphres.core.system_outputs import SystemOutputs
@@ -73,6 +74,8 @@ def write(graph: Graph, properties: pl.DataFrame, outputs: SystemOutputs, nodes:
     for chunk in chunks(len(outputs.left), step):
         left, right, scores = nodes[outputs.left[chunk]], nodes[outputs.right[chunk]], outputs.scores[chunk]
         graph.rows("candidates_create", left=left, right=right, scores=scores.ravel(), scorers=len(outputs.scorers))
+    # The search reaches a whole VCS from any of its references, so it need not start at each.
+    starts = components(len(nodes), outputs.left, outputs.right) == np.arange(len(nodes))
     for chunk in chunks(len(nodes), step):
-        graph.rows("derive", nodes=nodes[chunk], systems=len(outputs.systems))
+        graph.rows("derive", nodes=nodes[chunk][starts[chunk]], systems=len(outputs.systems))
     return nodes

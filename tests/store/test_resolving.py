@@ -6,7 +6,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import graphres
-from graphres.store.queries import query_text
+from graphres.store import rehearsal
+from graphres.store.queries import opened, query_text
 
 ELEMENTS = "MATCH (n:Reference|Entity {graphres: $name})-[r]->() RETURN elementId(n), elementId(r), properties(r)"
 
@@ -191,3 +192,10 @@ def test_one_huge_cluster_stays_sparse(name, cypher):
         "MATCH (r:Reference {graphres: $name})-[c:CANDIDATE]->() RETURN count(c) AS edges, min(r.fanouts[0]) AS fanout"
     )
     assert cypher(query, name=name) == [{"edges": 2999, "fanout": 2999}]
+
+
+def test_a_rehearsal_leaves_nothing_behind(neo4j, cypher):
+    before = cypher("MATCH (n) RETURN count(n)")
+    with opened(None) as server:
+        rehearsal.rehearse(server, 31)
+    assert cypher("MATCH (n) RETURN count(n)") == before
