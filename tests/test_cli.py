@@ -51,7 +51,7 @@ def test_values_cannot_steer_the_terminal_and_review_takes_answers(run, tmp_path
     shown = run("resolve", "in.csv", *systems, "--dataset", "terminal").stdout
     assert "[red]x[/red]\\x1b[2J" in shown and "[bold]note" in shown and "\x1b" not in shown
     reviewed = run("review", "--dataset", "terminal", "--by", "Ada", typed="what\ny\nq\n")
-    assert "[/oops]" in reviewed.stdout and "1 answers saved" in reviewed.stdout
+    assert "[/oops]" in reviewed.stdout and "1 answer saved" in reviewed.stdout
     assert ",true,Ada," in run("export", "--decisions", "--dataset", "terminal").stdout
     refused = run("drop", "terminal")
     assert refused.returncode == 2 and "--yes" in refused.stderr

@@ -7,6 +7,7 @@ import typer
 import graphres
 from graphres.cli import options as o
 from graphres.cli import terminal
+from graphres.core.progress import counted
 
 if TYPE_CHECKING:
     from graphres.commands.explain import EntityExplanation, PairExplanation
@@ -64,7 +65,7 @@ def _signed(log_odds: float | None) -> str:
 
 
 def _show_entity(found: "EntityExplanation") -> None:
-    terminal.line(f"{found.entity} ({found.name}) has {len(found.members):,} references.\n")
+    terminal.line(f"{found.entity} ({found.name}) has {counted(len(found.members), 'reference')}.\n")
     filled = [column.name for column in found.members if column.count()][:10]
     terminal.table(filled, found.members[filled].head(50).rows())
     terminal.line()

@@ -9,6 +9,7 @@ import typer
 import graphres
 from graphres.cli import options as o
 from graphres.cli import terminal
+from graphres.core.progress import counted
 
 if TYPE_CHECKING:
     from graphres.commands.review import Answer, Doubt
@@ -141,7 +142,7 @@ def review(
         raise graphres.InputError("--limit is for answers that you type. --answers takes all that the file has.")
     else:
         saved = graphres.review_answers(answers, by=by, dataset=dataset, uri=uri)
-    terminal.line(f"{saved:,} answers saved.")
+    terminal.line(f"{counted(saved, 'answer')} saved.")
 
 
 def _ask(doubt: "Doubt") -> "Answer":

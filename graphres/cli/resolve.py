@@ -10,6 +10,7 @@ import typer
 import graphres
 from graphres.cli import options as o
 from graphres.cli import terminal
+from graphres.core.progress import counted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -116,7 +117,8 @@ def resolve(
     if quiet:
         return
     saved = "" if output is None else f" Written to {target}."
-    terminal.note(f"{len(result.table):,} references are {result.table['entity'].n_unique():,} entities.{saved}")
+    size, entities = len(result.table), counted(result.table["entity"].n_unique(), "entity", "entities")
+    terminal.note(f"{counted(size, 'reference')} {'is' if size == 1 else 'are'} {entities}.{saved}")
     if result.dataset is not None:
         name = f"--dataset {shlex.quote(result.dataset)}"
         terminal.note(f"Changed: {result.changes}.\nSee the graph:   graphres browse {name}")

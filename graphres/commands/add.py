@@ -3,7 +3,8 @@
 import re
 import shlex
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -13,6 +14,7 @@ from graphres.commands.remove import delete
 from graphres.core import progress
 from graphres.core.arrays import Ints, no_rows
 from graphres.core.errors import InputError
+from graphres.core.progress import counted
 from graphres.core.references import References
 from graphres.inputs import writers
 from graphres.inputs.headers import find, listed
@@ -36,6 +38,24 @@ DELTA = r"(?i)(19|20)\d\d[-_. ]?[01]\d|\d\d[-_.]\d\d[-_.]\d\d|(?<![a-z])(delta|d
 SAMPLED_RECORDS, SAMPLED_SOURCES = 200, 20
 
 
+@dataclass(frozen=True)
+class _Arriving:
+    references: References
+    #: The nodes of those that are stored already, and the keys of those among them that bring other values.
+    stored_nodes: Ints
+    updated: pl.Series
+
+
+class _Twins(NamedTuple):
+    """The stored references that have some of the given keys."""
+
+    #: Among the given keys.
+    positions: Ints
+    nodes: Ints
+    references: References
+
+
+@datasets.one_command()
 def add(
     references: Source | Sequence[Source],
     *,
@@ -74,12 +94,12 @@ def add(
             parts = [_in_its_source(editor, part) for part in parts]
         else:
             editor, parts = _into(editor, parts, into.strip())
-        new, updated = _completed(editor, parts, confirmer(yes))
-        editor, removed = _without_former_mentions(editor, new, confirmer(yes))
+        arriving = _completed(editor, parts, confirmer(yes))
+        editor, removed = _without_former_mentions(editor, arriving, confirmer(yes))
         later = {str(path.resolve()): into and parts[0].name for path in map(path_of, sources) if path is not None}
-        new, members, changes = _insert(editor, new, tables, later, updated)
+        members, changes = _insert(editor, arriving, tables, later)
         changes = replace(changes, removed=removed)
-        result = result_table(new, members, "traits" in editor.state.layout.notes)
+        result = result_table(arriving.references, members, "traits" in editor.state.layout.notes)
         return Resolution(written(result, output), editor.graph.dataset, changes, journal.notices, journal.seconds)
 
 
@@ -111,7 +131,7 @@ def _continues_a_source(editor: Editor, new: References) -> bool:
         return False
     sample = new.take(np.arange(min(len(new), SAMPLED_RECORDS)))
     for source in editor.sources[:SAMPLED_SOURCES]:
-        at, old = _stored_twins(editor, source + ":" + rekeying.bare_ids(sample))
+        at, _, old = _stored_twins(editor, source + ":" + rekeying.bare_ids(sample))
         if not updates.other_entities(old.fields, sample.take(at).fields, len(at), editor.state).all():
             return True
     return False
@@ -130,19 +150,20 @@ def _into(editor: Editor, parts: list[InputPart], into: str) -> tuple[Editor, li
         progress.say(f"{into!r} is a new source, beside {listed(editor.sources)}.")
     if state.layout.qualified or (known and state.settings.source is None):
         return editor, parts
-    twins = [_stored_twins(editor, _read(editor, part).keys)[1] for part in parts]
+    twins = [_stored_twins(editor, _read(editor, part).keys).references for part in parts]
     clash = any(len(old) and (old.sources is None or old.sources.ne_missing(known or into).any()) for old in twins)
     if clash or state.settings.source is None:
         editor = Editor(storing.make_room_for_source(editor.dataset, editor.own, qualified=clash), editor.own)
     return editor, parts
 
 
-def _completed(editor: Editor, parts: list[InputPart], confirm: Callable[[str], None]) -> tuple[References, pl.Series]:
-    """The references with the stored values of the columns that their file lacks, and the keys of the updated."""
-    state, completed, updated = editor.state, [], []
+def _completed(editor: Editor, parts: list[InputPart], confirm: Callable[[str], None]) -> _Arriving:
+    """The references with the stored values of the columns that their file lacks."""
+    state, completed, stored_nodes, updated = editor.state, [], [], []
     for part in parts:
         new = _read(editor, part)
-        at, old = _stored_twins(editor, new.keys)
+        at, nodes, old = _stored_twins(editor, new.keys)
+        stored_nodes.append(nodes)
         strangers = np.flatnonzero(updates.other_entities(old.fields, new.take(at).fields, len(at), state))
         if len(strangers):
             confirm(_overwriting(editor, part, old.take(strangers), new.take(at[strangers])))
@@ -154,7 +175,7 @@ def _completed(editor: Editor, parts: list[InputPart], confirm: Callable[[str], 
     new = References.stacked(completed)
     if len(repeated := new.keys.filter(new.keys.is_duplicated())):
         raise InputError(f"The id {repeated[0]!r} is in two of the files. Add them one after the other.")
-    return new, pl.concat(updated)
+    return _Arriving(new, np.concatenate(stored_nodes), pl.concat(updated))
 
 
 def _with_stored_values(editor: Editor, part: InputPart, new: References, at: Ints, old: References) -> References:
@@ -186,9 +207,10 @@ def _with_stored_values(editor: Editor, part: InputPart, new: References, at: In
     return arrivals.conformed(new, editor.state.layout)[0]
 
 
-def _without_former_mentions(editor: Editor, new: References, confirm: Callable[[str], None]) -> tuple[Editor, int]:
+def _without_former_mentions(editor: Editor, arriving: _Arriving, confirm: Callable[[str], None]) -> tuple[Editor, int]:
     """Remove the mentions that updated papers no longer have, and count them."""
-    if new.siblings is None or not len(editor.graph.nodes("references_find", ids=new.keys.to_list())):
+    new = arriving.references
+    if new.siblings is None or not len(arriving.stored_nodes):
         return editor, 0
     stored = editor.graph.one("references_of_papers", papers=new.siblings.unique().to_list())["ids"]
     if former := sorted(set(stored) - set(new.keys)):
@@ -198,12 +220,12 @@ def _without_former_mentions(editor: Editor, new: References, confirm: Callable[
 
 
 def _insert(
-    editor: Editor, new: References, files: Tables, sources: dict[str, str | None], updated: pl.Series
-) -> tuple[References, pl.DataFrame, Changes]:
+    editor: Editor, arriving: _Arriving, files: Tables, sources: dict[str, str | None]
+) -> tuple[pl.DataFrame, Changes]:
     """Write the references and decide their region again. `sources` has each file's path, and its `into`."""
-    state, layout = editor.state, editor.state.layout
+    state, layout, new, updated = editor.state, editor.state.layout, arriving.references, arriving.updated
     layout = layout.widened(pl.DataFrame([column for column in new.fields if column.name not in layout.fields]))
-    region = arrivals.region_of(editor, new, files, editor.graph.nodes("references_find", ids=new.keys.to_list()))
+    region = arrivals.region_of(editor, new, files, arriving.stored_nodes)
     # A reference that comes again as it is stored is still the input's.
     edited = region.records.added | region.records.references.keys.is_in(updated.implode()).to_numpy()
     records = replace(region.records, added=edited)
@@ -218,7 +240,7 @@ def _insert(
         state = replace(state, segments=segments, index_version=editor.search.version)
         members, changes = editor.settle(graph, "add", state, region.stored, records, nodes, len(updated))
     index.keep_only(editor.graph.generation, state.segments)
-    return new, members.filter(region.new), changes
+    return members.filter(region.new), changes
 
 
 def _read(editor: Editor, part: InputPart) -> References:
@@ -235,10 +257,11 @@ def _lacks(part: InputPart, column: str | None) -> bool:
     return column is not None and find(part.table.columns, column) is None
 
 
-def _stored_twins(editor: Editor, keys: pl.Series) -> tuple[Ints, References]:
-    """The positions of the sorted keys that are stored, and the stored references."""
-    old = reading.references(editor.dataset, editor.graph.nodes("references_find", ids=keys.to_list()))
-    return keys.is_in(old.keys.implode()).arg_true().to_numpy().astype(np.int32), old
+def _stored_twins(editor: Editor, keys: pl.Series) -> _Twins:
+    """The keys must be sorted."""
+    found = editor.graph.nodes("references_find", ids=keys.to_list())
+    nodes, old = reading.nodes_and_references(editor.dataset, found)
+    return _Twins(keys.is_in(old.keys.implode()).arg_true().to_numpy().astype(np.int32), nodes, old)
 
 
 def _overwriting(editor: Editor, part: InputPart, old: References, new: References) -> str:
@@ -246,7 +269,7 @@ def _overwriting(editor: Editor, part: InputPart, old: References, new: Referenc
     before, after = (" ".join(str(side.fields[name][0] or "")[:60] for name in columns).strip() for side in (old, new))
     source = "SOURCE" if editor.source_called(part.name) else shlex.quote(part.name)
     return (
-        f"{len(new):,} records of {part.origin} have the ids of other entities, and would overwrite them: "
+        f"{part.origin} has the ids of other entities in {counted(len(new), 'record')}, and would overwrite them: "
         f"{new.keys[0]} is {before!r}, and would become {after!r}. "
         f"If the file has ids of its own, add it as a new source with --into {source}."
     )

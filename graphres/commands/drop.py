@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from graphres.commands.common import Consent, confirmer
+from graphres.core.progress import counted
 from graphres.store import dataset as store
 from graphres.store import reading
 from graphres.store.queries import opened
@@ -21,7 +22,6 @@ def drop(name: str, *, uri: str | None = None, yes: Consent = False) -> None:
 
 
 def contents(dataset: store.Dataset) -> str:
-    decisions = len(reading.decisions(dataset.graph))
-    return (
-        f"the dataset {dataset.graph.dataset}, with {dataset.state.references:,} references and {decisions:,} decisions"
-    )
+    references = counted(dataset.state.references, "reference")
+    decisions = counted(len(reading.decisions(dataset.graph)), "decision")
+    return f"the dataset {dataset.graph.dataset}, with {references} and {decisions}"

@@ -11,6 +11,7 @@ from graphres.core.arrays import Ints, numbered
 from graphres.core.constraints import Constraints
 from graphres.core.errors import InputError
 from graphres.core.odds import logit, sigmoid
+from graphres.core.progress import counted
 from graphres.core.protocol import Clue, Explainable, Relating, Relation, System, Task
 from graphres.core.system_outputs import SystemOutputs
 from graphres.ensemble import methods
@@ -240,9 +241,10 @@ def _reasons(editor: Editor, stored: Stored, a: int, b: int) -> list[str]:
     between = (entities[outputs.left] != entities[outputs.right]) & (both[outputs.left] == both[outputs.right])
     if not between.any():
         return ["No system proposed a link between their entities."]
+    first, second = (int((entities == entities[end]).sum()) for end in (a, b))
     return [
-        f"Their entities have {(entities == entities[a]).sum():,} and {(entities == entities[b]).sum():,} references "
-        f"and {between.sum():,} candidates between them, of mean probability {stored.probability[between].mean():.3f}: "
+        f"Their entities, of sizes {first:,} and {second:,}, have {counted(int(between.sum()), 'candidate')} "
+        f"between them, of mean probability {stored.probability[between].mean():.3f}: "
         f"too little to merge them at the threshold {editor.state.settings.threshold}."
     ]
 

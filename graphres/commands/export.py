@@ -43,7 +43,7 @@ def export(
     """The result as `resolve` gave it; or golden records, scored candidates, retired ids, decisions, changes, doubts
     or related entities.
 
-    The changes are those of the last run, or of all runs after the one with the number `since`.
+    The changes are those of the last command, or of all runs after the one with the number `since`.
     """
     output = writers.destination(output, output_table)
     if entities + pairs + retired + decisions + changes + doubts + related > 1:
@@ -68,7 +68,7 @@ def export(
         if decisions:
             return reading.decisions(stored.graph)
         if changes:
-            return _changes(stored, stored.state.run - 1 if since is None else since)
+            return _changes(stored, stored.state.run - 1 - stored.state.earlier_steps if since is None else since)
         if pairs:
             return _pairs(stored)
         if entities:

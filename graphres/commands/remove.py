@@ -7,6 +7,7 @@ import numpy as np
 
 from graphres.commands.common import Consent, as_list, confirmer
 from graphres.core import progress
+from graphres.stages.carrying_over import counted_links
 from graphres.stages.changes import Changes
 from graphres.stages.editing import Editor
 from graphres.stages.rekeying import fingerprints
@@ -30,7 +31,7 @@ def remove(
 def delete(editor: Editor, keys: Sequence[str], confirm: Callable[[str], None]) -> Changes:
     removed = editor.find(keys)
     if links := len(writing.attachments(editor.graph, removed)):
-        confirm(f"This would also discard {links:,} decisions or other relationships on these references.")
+        confirm(f"This would also discard {counted_links(links)} on these references.")
     before = editor.region(removed)
     kept = np.flatnonzero(~np.isin(before.nodes, removed))
     records, gone = before.records.take(kept), reading.references(editor.dataset, removed)

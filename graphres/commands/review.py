@@ -30,6 +30,7 @@ ROUND, SMALL = 10, 100_000
 NOTE = "review"
 
 
+@datasets.one_command()
 def review(
     ask: Callable[[Doubt], Answer],
     *,
@@ -72,6 +73,7 @@ def review(
     return len(answered)
 
 
+@datasets.one_command()
 def review_answers(
     answers: Source, *, by: str | None = None, dataset: str | None = None, uri: str | None = None
 ) -> int:

@@ -48,6 +48,11 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else c.encode("unicode_escape").decode() for c in text)
 
 
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """`1 reference`, `2,000 references`."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
 def show(text: str) -> None:
     if not _current().quiet:
         print(printable(text), file=sys.stderr, flush=True)

@@ -75,13 +75,9 @@ class _Table:
 
 
 def kind_of(start: bytes) -> str | None:
-    return (
-        SQLITE
-        if start.startswith(b"SQLite format 3\0")
-        else DUCKDB
-        if start[8:12] + start[14:16] == b"DUCK\0\0"
-        else None
-    )
+    if start.startswith(b"SQLite format 3\0"):
+        return SQLITE
+    return DUCKDB if start[8:12] + start[14:16] == b"DUCK\0\0" else None
 
 
 def database_at(source: object, may_be_new: bool = False) -> Database | None:
@@ -225,6 +221,8 @@ def _failure(database: Database, error: Exception, writing: bool) -> GraphresErr
     if url := url_of(database.source):
         cause = cause.replace(url.secret, str(url))
     hint = " The password is taken from PGPASSWORD or ~/.pgpass." if "password" in cause else ""
+    if "syntax error" in cause and not writing:
+        hint = " --sql takes one query that returns rows, such as a SELECT."
     return InputError(f"Cannot {'write to' if writing else 'read'} {database}: {cause}.{hint}")
 
 

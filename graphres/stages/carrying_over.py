@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from graphres.core.arrays import Bools, no_rows
-from graphres.core.progress import say
+from graphres.core.progress import counted, say
 from graphres.core.settings import Settings
 from graphres.stages import rekeying, updates
 from graphres.stages.run import Run
@@ -39,19 +39,23 @@ def ask_before_losses(run: Run, old: Dataset, before: pl.DataFrame, confirm: Cal
     """For a run on input that was read anew. `confirm` raises unless the user agrees to what it is told."""
     dropped = before.filter(~pl.col("id").is_in(run.references.keys.implode()))
     links = len(writing.attachments(old.graph, dropped["node"].to_numpy()))
-    counts = {
-        "discard {:,} references that came by `add`": dropped["_added"].sum(),
-        "give other values to {:,} references that `add` updated": before.filter("updated")["_added"].sum(),
-        "bring back {:,} references that were removed": _removed_again(run, old),
-        "discard {:,} decisions or other relationships on references that the input lacks": links,
-        "keep the decisions on {:,} ids that now plainly stand for other entities": _decided_strangers(
-            run, old, before
-        ),
-    }
-    losses = [loss.format(count) for loss, count in counts.items() if count]
+    added, updated = (int(part["_added"].sum()) for part in (dropped, before.filter("updated")))
+    removed, strangers = _removed_again(run, old), _decided_strangers(run, old, before)
+    possible = [
+        (added, f"discard {counted(added, 'reference')} that came by `add`"),
+        (updated, f"give other values to {counted(updated, 'reference')} that `add` updated"),
+        (removed, f"bring back {counted(removed, 'removed reference')}"),
+        (links, f"discard {counted_links(links)} on references that the input lacks"),
+        (strangers, f"keep the decisions on {counted(strangers, 'id')} now plainly used for other entities"),
+    ]
+    losses = [loss for count, loss in possible if count]
     ask(old, losses + dropped_rules(old.state.settings, run.settings), confirm)
     if old.state.settings.block and not run.settings.block:
         say(f"The last run had --block {old.state.settings.block}, and this one has none.")
+
+
+def counted_links(count: int) -> str:
+    return counted(count, "decision or other relationship", "decisions or other relationships")
 
 
 def dropped_rules(stored: Settings, wanted: Settings) -> list[str]:
@@ -84,8 +88,8 @@ def _renamed(run: Run, old: Dataset, before: pl.DataFrame) -> pl.DataFrame:
     if len(renamed):
         key, successor = renamed.sort("key").row(0)
         say(
-            f"{len(renamed):,} references have a new id, as {key} is now {successor}. "
-            "Their entity ids and decisions follow them."
+            f"This run gives a new id to {counted(len(renamed), 'reference')}, as {key} becomes {successor}. "
+            "Entity ids and decisions follow."
         )
     return renamed
 

@@ -8,6 +8,7 @@ Either way, `commit` is the single moment at which one result replaces another.
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
@@ -28,6 +29,9 @@ __all__ = ["FORMAT", "Dataset", "State", "check_format"]
 
 #: A generation of more nodes than this is deleted by several transactions at once, and by at most so many.
 ONE_SWEEPER, SWEEPERS = 50_000, 4
+
+#: Inside `one_command`: for each dataset, the number of the first run that was committed.
+_first_runs: ContextVar[dict[str | None, int]] = ContextVar("first_runs")
 
 
 @dataclass(frozen=True)
@@ -106,6 +110,16 @@ def locked(graph: Graph) -> Iterator[None]:
         lock.remove_if_unused(graph)
 
 
+@contextmanager
+def one_command() -> Iterator[None]:
+    """The runs that are committed inside are steps of one command, and their changes are exported together."""
+    token = _first_runs.set({})
+    try:
+        yield
+    finally:
+        _first_runs.reset(token)
+
+
 def new_generation(graph: Graph) -> Graph:
     graph = replace(graph, generation=secrets.token_hex(4))
     graph.rows("generation_begin", token=graph.generation)
@@ -121,6 +135,8 @@ def commit(
     model: tuple[Model, dict[str, Plain]] | None = None,
 ) -> None:
     """Make this state the current one. `graph` must be in a transaction."""
+    first = _first_runs.get({}).setdefault(graph.dataset, state.run)
+    state = replace(state, earlier_steps=state.run - first)
     properties = {
         "format": FORMAT,
         "name": graph.dataset,

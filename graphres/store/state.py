@@ -62,6 +62,8 @@ class State:
     fingerprint: str | None = None
     #: The run after which every change of a reference's entity is in the history. -1 is from the start.
     history_from: int = -1
+    #: How many of the runs before the last were steps of the same command.
+    earlier_steps: int = 0
     #: The files of the search index, and what made their keys. It lies beside the graph, which can rebuild it.
     segments: list[str] = field(default_factory=list)
     index_version: str = ""

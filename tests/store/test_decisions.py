@@ -58,9 +58,9 @@ def test_a_contradiction_is_refused_with_its_chain(stored, world, name, now):
 
 def test_nothing_discards_a_decision_unasked(stored, world, name):
     graphres.different("r1", "r2", dataset=name)
-    with pytest.raises(graphres.InputError, match="1 decisions"):
+    with pytest.raises(graphres.InputError, match="1 decision "):
         graphres.resolve(world.people.filter(pl.col("id") != "r1"), dataset=name)
-    with pytest.raises(graphres.InputError, match="1 decisions"):
+    with pytest.raises(graphres.InputError, match="1 decision "):
         graphres.remove("r1", dataset=name)
     with pytest.raises(graphres.InputError, match="no decision"):
         graphres.undo("r1", "r3", dataset=name)

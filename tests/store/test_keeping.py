@@ -1,5 +1,7 @@
 """Nothing is overwritten or forgotten unasked."""
 
+from pathlib import Path
+
 import polars as pl
 import pytest
 
@@ -15,6 +17,7 @@ SHOP = """id,name,email,phone,city
 1,Yara Lindgren,yara@example.com,555-0405,Turku
 2,Rufus Okoye,r.okoye@example.net,555-0798,Graz
 """
+SHOP_DATABASE = Path(__file__).parents[2] / "examples" / "shop.sqlite"
 WEB = "id,name,email,phone,city\n7,Milo Achterberg,milo.a@example.org,555-0264,Cork\n8,Ines Duarte,,555-0666,Faro\n"
 
 
@@ -49,6 +52,8 @@ def test_other_peoples_ids_overwrite_nobody_and_can_be_a_new_source(name, file, 
     assert {key: now()[f"crm:{key}"] for key in before} == before and now()["shop:2"] == before["4"]
     assert row("crm:1")["name"] == "Edda Voss" and decided() == [("crm:1", "crm:3", True, "rang")]
     after = now()
+    moves = graphres.export(dataset=name, changes=True).select("id", "new_entity")
+    assert dict(moves.rows()) == after | dict.fromkeys(before)
     again = graphres.resolve([file("crm.csv", CRM), file("shop.csv", SHOP)], dataset=name)
     assert again.entities == after and str(again.changes) == "nothing"
 
@@ -146,14 +151,14 @@ def test_strangers_with_the_same_ids_inherit_no_decision(name, file):
     graphres.resolve([file("crm.csv", CRM), file("shop.csv", SHOP)], dataset=name)
     graphres.same("shop:1", "shop:2", dataset=name)
     others = [file("crm.csv", CRM), file("fair.csv", "id,name\n1,Tova Brandt\n2,Ines Duarte\n")]
-    with pytest.raises(graphres.InputError, match="1 decisions"):
+    with pytest.raises(graphres.InputError, match="1 decision "):
         graphres.resolve(others, dataset=name, replace=True)
 
 
 def test_renumbered_rows_take_no_decision_unasked(name, file):
     graphres.resolve(file("crm.csv", CRM), dataset=name)
     graphres.same("1", "2", dataset=name)
-    with pytest.raises(graphres.InputError, match="decisions on 2 ids that now plainly stand for other entities"):
+    with pytest.raises(graphres.InputError, match="decisions on 2 ids now plainly used for other entities"):
         graphres.resolve(file("crm.csv", SHOP), dataset=name)
 
 
@@ -164,7 +169,7 @@ def test_the_old_file_undoes_nothing_unasked(name, file, row):
     graphres.remove("4", dataset=name)
     graphres.resolve(dataset=name)
     with pytest.raises(
-        graphres.InputError, match="1 references that `add` updated.*bring back 1 ref.*rule --must-match email"
+        graphres.InputError, match="1 reference that `add` updated.*bring back 1 rem.*rule --must-match email"
     ):
         graphres.resolve(crm, dataset=name)
     assert row("2")["phone"] == "555-0999"
@@ -196,6 +201,20 @@ def test_changes_are_those_of_the_last_run_or_since_another(name, file, now, tmp
     assert changes(graphres.import_state(tmp_path / "saved.zip", dataset=name + "2"), since=0) == changes(since=0)
     with pytest.raises(graphres.InputError, match="0 to 2"):
         changes(since=3)
+
+
+def test_the_changes_of_a_review_include_those_of_its_answers(name, file):
+    first = graphres.resolve(file("crm.csv", CRM), dataset=name).entities
+    graphres.review_answers(file("answers.csv", "left,right,answer\n1,2,yes\n"), dataset=name)
+    assert ("2", first["2"], first["1"], 1) in graphres.export(dataset=name, changes=True).rows()
+
+
+def test_a_second_table_of_one_database_extends_its_dataset(name):
+    first = graphres.resolve(SHOP_DATABASE, table="customers", dataset=name)
+    with pytest.raises(graphres.InputError, match="--replace"):
+        graphres.resolve(SHOP_DATABASE, table="leads", dataset=name)
+    both = graphres.resolve(SHOP_DATABASE, table=["customers", "leads"], dataset=name)
+    assert both.changes.added == 2 and both.entities["c01"] == first.entities["c01"]
 
 
 def test_a_dataset_with_no_references_works(name, file, tmp_path, now):

@@ -63,7 +63,7 @@ class Steward:
     def remove(self):
         key = self.random.choice(sorted(self.rows))
         if any(key in pair for pair in self.decisions):
-            with pytest.raises(graphres.InputError, match="decisions"):
+            with pytest.raises(graphres.InputError, match="decision"):
                 graphres.remove(self.keys[key], dataset=self.name)
         else:
             graphres.remove(self.keys[key], dataset=self.name)
