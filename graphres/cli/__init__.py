@@ -1,5 +1,6 @@
 """The command line. A command parses, calls one function of the API and prints; none imports anything heavy early."""
 
+import atexit
 import gc
 import io
 import os
@@ -68,6 +69,7 @@ def main() -> None:
     _write_any_text()
     _exit_soon_after_interrupt()
     gc.set_threshold(200_000)  # rows from Neo4j are millions of small lists, and none is in a cycle
+    atexit.register(gc.freeze)  # or Python would search all of numba's objects for garbage as it ends
     try:
         with progress.journal(quiet=False):
             app()

@@ -57,12 +57,14 @@ def _read(given: bytes, separator: str, origin: str, has_header: bool | None) ->
 
 
 def _separator(data: bytes) -> str:
-    from clevercsv import Detector
-
     start = data[:SAMPLE_BYTES].replace(b"\0", b"").decode(errors="ignore")
     lines = [line for line in re.split(r"[\r\n]+", start) if line.strip()][:SAMPLE_LINES]
     # A column of `a|b|c` is on every line but the header.
     offered = [separator for separator in SEPARATORS if all(separator in line for line in lines)] or SEPARATORS
+    if len(offered) == 1:
+        return offered[0]
+    from clevercsv import Detector  # slow to import
+
     dialect = Detector().detect("\n".join(lines), delimiters=offered)
     return dialect.delimiter if dialect and dialect.delimiter in offered else offered[0]
 
