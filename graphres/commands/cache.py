@@ -3,13 +3,14 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
 from graphres.core.protocol import System
 from graphres.stages.editing import Editor
 from graphres.store import dataset as datasets
 from graphres.store import snapshot
-from graphres.store.queries import Graph
+from graphres.store.queries import Graph, opened
 from graphres.store.snapshot import Version
 
 Result = TypeVar("Result")
@@ -26,6 +27,21 @@ def read(name: str | None, uri: str | None, work: Callable[[Editor], Result], ow
     if own:
         return snapshot.read(name, uri, lambda dataset: work(Editor(dataset, own)))
     return snapshot.read_version(name, uri, lambda graph, version: work(_editor(graph, version)))
+
+
+def read_briefly(name: str | None, uri: str | None, work: Callable[[Editor], Result]) -> Result:
+    """As `read`, for work that takes hardly longer than the questions to the server before it would.
+
+    It takes the connection and the version to be as they last were, and asks only afterwards.
+    """
+    with suppress(Exception), opened(uri, tested=False) as server:  # a change since then can break the work in any way
+        version, editor = _editors[server.driver, name] if name else next(reversed(_editors.values()))
+        # An editor that has yet to open its index could take it for lost, and build it again.
+        if editor.graph.driver is server.driver and editor.search.is_open:
+            result = work(editor)
+            if snapshot.settled_version(server, name) == version:
+                return result
+    return read(name, uri, work)
 
 
 def _editor(graph: Graph, version: Version) -> Editor:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from graphres.clustering.components import components
 from graphres.commands import cache
 from graphres.commands.common import written
 from graphres.core import progress
-from graphres.core.arrays import Bools, Ints, no_rows
+from graphres.core.arrays import Bools, no_rows
 from graphres.core.protocol import Screening, System, Task
 from graphres.core.references import References
 from graphres.core.settings import NO_ID, Settings
@@ -30,11 +31,13 @@ from graphres.stages.loading import Systems, as_list, read_systems, split_system
 from graphres.stages.proposing import aligned, propose, task_for
 from graphres.stages.rules import block_numbers, hard_rules, total
 from graphres.store import dataset as datasets
-from graphres.store import reading
 from graphres.store.memory import evidence_of
+from graphres.store.neighbours import Entity
 
 #: At most so many entities are listed for a record. One whose name disagrees needs this probability or similarity.
 RANKED, UNLIKELY, UNLIKE = 5, 0.01, 0.6
+#: Matching up to so many records is brief: it costs little to do it again.
+BRIEF = 20
 COLUMNS: dict[str, Any] = {
     "id": pl.String,
     "rank": pl.Int64,
@@ -69,6 +72,9 @@ class Answer:
     @property
     def is_listed(self) -> bool:
         return self.named or self.probability >= UNLIKELY or (self.similarity or 0) >= UNLIKE
+
+
+Answers = dict[Pair, Answer]
 
 
 def match(
@@ -108,14 +114,20 @@ def match(
         return ranked_entities(editor, new, read_systems(files, settings.id, settings.encoding))
 
     with progress.journal(quiet):
-        return written(read_scored(dataset, uri, work, own), output)
+        brief = not (files or own) and all(isinstance(one, pl.DataFrame) and len(one) <= BRIEF for one in sources)
+        return written(read_scored(dataset, uri, work, own, brief), output)
 
 
 def read_scored(
-    dataset: str | None, uri: str | None, work: Callable[[Editor], pl.DataFrame], own: Sequence[System] = ()
+    dataset: str | None,
+    uri: str | None,
+    work: Callable[[Editor], pl.DataFrame],
+    own: Sequence[System] = (),
+    brief: bool = False,
 ) -> pl.DataFrame:
     """As `cache.read`. A dataset that another release scored is first proposed again, which does take the lock."""
-    found = cache.read(dataset, uri, lambda editor: None if editor.is_outdated else work(editor), own)
+    read = cache.read_briefly if brief else partial(cache.read, own=own)
+    found = read(dataset, uri, lambda editor: None if editor.is_outdated else work(editor))
     if found is not None:
         return found
     with datasets.existing(dataset, uri) as stored:
@@ -137,16 +149,13 @@ def ranked_entities(editor: Editor, new: References, files: Tables) -> pl.DataFr
     new, _ = arrivals.conformed(arrivals.in_dataset_columns(editor, new), editor.state.layout)
     # A record may have the id of a stored reference, and is then compared with that one too.
     queries = new if files else replace(new, keys=new.keys + "\0")
-    references, nodes, answers = _answers(editor, queries, files)
+    references, entities, answers = _answers(editor, queries, files)
     threshold, keys = editor.state.settings.threshold, references.keys.to_list()
     listed = [pair for pair in sorted(answers) if answers[pair].is_listed]
     listed.sort(key=lambda pair: answers[pair].merit(threshold), reverse=True)
-    stored = sorted({reference for _, reference in listed})
-    members = reading.entities(editor.graph, nodes[stored], named=True)
-    entities = dict(zip(stored, members.select("entity", "name").rows(), strict=True))
-    found: dict[str, dict[tuple[str, str], list[Pair]]] = {}
+    found: dict[str, dict[Entity, list[Pair]]] = {}
     for pair in listed:
-        found.setdefault(keys[pair[0]], {}).setdefault(entities[pair[1]], []).append(pair)
+        found.setdefault(keys[pair[0]], {}).setdefault(entities[keys[pair[1]]], []).append(pair)
     rows: list[tuple[Any, ...]] = []
     for _, given, key in sorted(zip(new.rows.tolist(), new.keys, queries.keys, strict=True)):
         for rank, ((entity, name), pairs) in enumerate(list(found.get(key, {}).items())[:RANKED], 1):
@@ -157,20 +166,21 @@ def ranked_entities(editor: Editor, new: References, files: Tables) -> pl.DataFr
     return pl.DataFrame(rows, COLUMNS, orient="row")
 
 
-def _answers(editor: Editor, new: References, files: Tables) -> tuple[References, Ints, dict[Pair, Answer]]:
-    """The queries among their stored neighbours, the node of each of those, and the answers."""
-    answers: dict[Pair, Answer] = {}
+def _answers(editor: Editor, new: References, files: Tables) -> tuple[References, dict[str, Entity], Answers]:
+    """The queries among their stored neighbours, the entity of each of those, and the answers."""
+    answers: Answers = {}
     arrivals.check_systems_of(editor, files)
     # Other tools' clusters and whole blocks need the stored outputs. Any other system scores its pairs afresh.
     if files or editor.search.whole_blocks:
         region = arrivals.region_of(editor, new, files, no_rows())
-        references, nodes = region.records.references, np.r_[region.stored.nodes, -1][region.places]
+        references, members = region.records.references, region.stored.members.select("entity", "name").rows()
+        entities = dict(zip(region.stored.records.references.keys, members, strict=True))
         task = replace(task_for(references, editor.state.settings), arrivals=region.new)
         _add_similarity(editor, task, answers)
         outputs = region.records.outputs
     else:
-        references, nodes = arrivals.among_neighbours(editor, new)
-        task = replace(task_for(references, editor.state.settings), arrivals=nodes < 0)
+        references, are_new, entities = arrivals.among_neighbours(editor, new)
+        task = replace(task_for(references, editor.state.settings), arrivals=are_new)
         _add_similarity(editor, task, answers)
         asked = _asking(task, [pair for pair, answer in answers.items() if answer.is_listed])
         proposed = propose(asked, editor.search.systems, None, editor.model.learned, editor.statistics)
@@ -179,15 +189,15 @@ def _answers(editor: Editor, new: References, files: Tables) -> tuple[References
     _add_probability(editor, references, outputs, task.arrivals, answers)
     if lacking := [pair for pair, answer in answers.items() if answer.is_listed and answer.similarity is None]:
         _add_similarity(editor, replace(_asking(task, lacking), arrivals=None), answers)
-    return references, nodes, answers
+    return references, entities, answers
 
 
 def _asking(task: Task, pairs: list[Pair]) -> Task:
     left, right = np.array(pairs, np.int32).reshape(-1, 2).T
-    return replace(task, left=left, right=right)
+    return replace(task, left=left, right=right, noted=False)
 
 
-def _add_similarity(editor: Editor, task: Task, answers: dict[Pair, Answer]) -> None:
+def _add_similarity(editor: Editor, task: Task, answers: Answers) -> None:
     for system in editor.search.systems:
         if isinstance(system, Screening):
             own = replace(task, learned=editor.model.learned[system.name], statistics=editor.statistics[system.name])
@@ -203,7 +213,7 @@ def _add_similarity(editor: Editor, task: Task, answers: dict[Pair, Answer]) -> 
 
 
 def _add_probability(
-    editor: Editor, references: References, outputs: SystemOutputs, new: Bools, answers: dict[Pair, Answer]
+    editor: Editor, references: References, outputs: SystemOutputs, new: Bools, answers: Answers
 ) -> None:
     settings, evidence = editor.state.settings, evidence_of(outputs, block_numbers(references))
     rules = total(hard_rules(references, settings))

@@ -20,7 +20,7 @@ from graphres.stages.given import Tables
 from graphres.stages.naming import fresh_names
 from graphres.stages.proposing import check_systems
 from graphres.stages.rules import hard_rules, total, with_blocks
-from graphres.store import reading
+from graphres.store import neighbours, reading
 from graphres.store.layout import Layout
 from graphres.store.reading import Stored
 
@@ -55,12 +55,11 @@ def region_of(editor: Editor, new: References, files: Tables, updated: Ints) -> 
     return replace(region, records=records)
 
 
-def among_neighbours(editor: Editor, new: References) -> tuple[References, Ints]:
-    """The new references with the stored ones that share a key, and each one's node, which is -1 for a new one."""
-    near = editor.search.neighbours(editor.graph, editor.segments, new)
-    nodes, stored = reading.nodes_and_references(editor.dataset, near)
+def among_neighbours(editor: Editor, new: References) -> tuple[References, Bools, dict[str, neighbours.Entity]]:
+    """The new references with the stored ones that share a key, which of them are new, and the others' entities."""
+    stored, entities = neighbours.read(editor.dataset, editor.search.holders(editor.graph, editor.segments, new))
     both = References.stacked([replace(part, rows=np.arange(len(part))) for part in (stored, new)])
-    return both, np.r_[nodes, np.full(len(new), -1)][both.rows]
+    return both, both.rows >= len(stored), entities
 
 
 def _touched(editor: Editor, new: References) -> Ints:
@@ -145,10 +144,10 @@ def conformed(new: References, layout: Layout) -> tuple[References, Layout]:
         )
     if unknown := [name for name in fields.columns if name not in layout.fields]:
         say(f"The dataset was not resolved with {listed(unknown)}: carried along, but no evidence.")
-    layout = layout.widened(fields.select(unknown))
+    layout = layout.widened(fields.select(unknown)) if unknown else layout
     columns = []
     for name, held in layout.fields.items():
-        column = fields.get_column(name, default=pl.repeat(None, len(new), dtype=pl.String, eager=True)).alias(name)
+        column = fields[name] if name in fields else pl.Series(name, dtype=pl.String).clear(len(new))
         if (held in layout.lists) != (column.dtype == pl.List):
             column = column.list.join("; ") if column.dtype == pl.List else column.str.split("; ")
         columns.append(column)
@@ -158,6 +157,8 @@ def conformed(new: References, layout: Layout) -> tuple[References, Layout]:
 def respelled(fields: pl.DataFrame, layout: Layout) -> pl.DataFrame:
     """The fields under the dataset's spelling of their names."""
     names = {name: find(layout.fields, name) or name for name in fields.columns}
+    if all(name == spelled for name, spelled in names.items()):
+        return fields
     return fields.select(
         pl.coalesce(pl.nth(at) for at, spelled in enumerate(names.values()) if spelled == name).alias(name)
         for name in dict.fromkeys(names.values())

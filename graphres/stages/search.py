@@ -1,7 +1,7 @@
 """Finding the stored neighbours of any references, through the index beside the graph."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -25,11 +25,16 @@ class Search:
     systems: Sequence[System]
     learned: dict[str, Plain]
     statistics: dict[str, Plain]
+    _opened: dict[tuple[str, ...], list[Ints]] = field(default_factory=dict)
 
     @property
     def whole_blocks(self) -> bool:
         """Namesakes are judged against everything else of their name."""
         return any(system.name == "namesakes" for system in self.systems)
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self._opened)
 
     @property
     def version(self) -> str:
@@ -58,5 +63,10 @@ class Search:
         return index.write(graph.generation, keys, nodes[positions])
 
     def neighbours(self, graph: Graph, segments: list[str], references: References) -> Ints:
-        found = index.holders(graph.generation, segments, self.keys(references)[1], self.whole_blocks)
-        return graph.nodes("references_alive", nodes=found)
+        return graph.nodes("references_alive", nodes=self.holders(graph, segments, references))
+
+    def holders(self, graph: Graph, segments: list[str], references: References) -> Ints:
+        """The nodes that share a key with these references by the index. Some may be gone."""
+        if (names := tuple(segments)) not in self._opened:
+            self._opened[names] = index.opened(graph.generation, segments)
+        return index.holders(self._opened[names], self.keys(references)[1], self.whole_blocks)

@@ -7,6 +7,7 @@ share their top bits only bring in a few more neighbours to score.
 
 import secrets
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -32,12 +33,16 @@ def is_whole(generation: str, segments: list[str]) -> bool:
     return bool(segments) and all((_folder(generation) / segment).exists() for segment in segments)
 
 
-def holders(generation: str, segments: list[str], keys: Ints, everyone: bool) -> Ints:
+def opened(generation: str, segments: list[str]) -> list[Ints]:
+    """Each segment's entries, mapped into memory."""
+    return [np.asarray(np.load(_folder(generation) / Path(name).name, mmap_mode="r")) for name in segments]
+
+
+def holders(segments: list[Ints], keys: Ints, everyone: bool) -> Ints:
     """The nodes that hold any of the keys: all of them, or enough to find a reference's likely matches."""
     tops = distinct(mixed(keys.astype(np.uint64)) & ~NODE)
     found = [np.empty(0, np.uint64)]
-    for segment in segments:
-        entries = _load(generation, segment)
+    for entries in segments:
         starts, ends = np.searchsorted(entries, tops), np.searchsorted(entries, tops | NODE, "right")
         counts = ends - starts if everyone else np.minimum(ends - starts, TAKEN)
         found.append(entries[spans(starts, counts)] & NODE)
@@ -49,7 +54,7 @@ def compacted(generation: str, segments: list[str], removed: Ints) -> list[str]:
     if not len(removed) and len(segments) <= SEGMENTS:
         return segments
     kept = [] if len(removed) else segments[:1]
-    entries = np.concatenate([_load(generation, segment) for segment in segments[len(kept) :]])
+    entries = np.concatenate(opened(generation, segments[len(kept) :]))
     return [*kept, _save(generation, entries[~np.isin(entries & NODE, removed.astype(np.uint64))])]
 
 
@@ -58,15 +63,12 @@ def keep_only(generation: str, segments: list[str]) -> None:
         shutil.rmtree(_folder(generation), ignore_errors=True)
     for path in _folder(generation).glob("*"):
         if path.name not in segments:
-            path.unlink()
+            with suppress(PermissionError):  # on Windows, while a service has it open. The next commit tries again.
+                path.unlink()
 
 
 def _folder(generation: str) -> Path:
     return folders.home() / "indexes" / generation
-
-
-def _load(generation: str, segment: str) -> Ints:
-    return np.load(_folder(generation) / Path(segment).name, mmap_mode="r")
 
 
 def _save(generation: str, entries: Ints) -> str:

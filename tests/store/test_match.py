@@ -126,3 +126,19 @@ def test_later_records_keep_to_the_blocks_as_the_first_run_compared_them(name):
     same, other = (people[:1].with_columns(id=pl.lit(day), seen=pl.lit(day)) for day in ("3/4/2020", "2020-04-03"))
     assert sure(graphres.match(pl.concat([same, other]), dataset=name)) == {"3/4/2020": "r0"}
     assert graphres.add(same, dataset=name).entities["3/4/2020"] == first.entities["r0"]
+
+
+def test_a_process_that_keeps_matching_sees_each_change(name):
+    people = made_up.people(np.arange(41), noise=0)
+
+    def found():
+        best = graphres.match(people.drop("id").row(40, named=True), dataset=name).filter(similarity=1)
+        return best["reference"].to_list()
+
+    graphres.resolve(people[:40], dataset=name)
+    assert found() == found() == []
+    graphres.add(people[40:], dataset=name)
+    assert found() == ["r40"]
+    graphres.drop(name, yes=True)
+    with pytest.raises(graphres.InputError, match="no dataset"):
+        found()
