@@ -1,5 +1,6 @@
 """One entity as a steward sees it: its records, its golden record, its neighbours, its history, and why it holds."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,6 +24,18 @@ LINKS, NEIGHBOURS, RELATIVES, RUNS = 8, 6, 20, 50
 TELLING = 0.3
 #: A neighbour is listed only if it is the same with at least this probability.
 POSSIBLE = 0.01
+#: What a clerk would call the retrieval models.
+SPOKEN = {
+    "page": "their wording",
+    "region": "the words near the name",
+    "phrases": "how the person is described",
+    "entities": "the people and places named",
+    "heading": "title",
+    "words": "title",
+    "site": "web site",
+    "given-names": "given names",
+    **dict.fromkeys(("top-topics", "topics", "region-topics", "concepts"), "subject"),
+}
 
 
 @dataclass(frozen=True)
@@ -153,14 +166,20 @@ def sentence(clues: list[Clue]) -> str:
     """Such as "They agree on phone and city. They are alike in name. They differ in email." """
     found: dict[str, list[str]] = {"agree on": [], "are alike in": [], "differ in": []}
     for clue in clues:
-        if clue.left and clue.left.casefold().split() == clue.right.casefold().split():
-            found["agree on"].append(clue.field)
+        name = SPOKEN.get(re.sub(r" \(R\d\)$", "", clue.field), clue.field) if _is_view(clue) else clue.field
+        if clue.verdict == "equal" or clue.left and clue.left.casefold().split() == clue.right.casefold().split():
+            found["agree on"].append(name)
         elif clue.weight is not None and clue.weight > TELLING:
-            found["are alike in"].append(clue.field)
+            found["are alike in"].append(name)
         elif clue.left and clue.right and (clue.weight is None or clue.weight < -TELLING):
-            found["differ in"].append(clue.field)
-    parts = [f"{start} {_listed(names)}" for start, names in found.items() if names]
+            found["differ in"].append(name)
+    parts = [f"{start} {_listed(list(dict.fromkeys(names)))}" for start, names in found.items() if names]
     return "".join(f"They {part}. " for part in parts).strip() or "No single field says much either way."
+
+
+def _is_view(clue: Clue) -> bool:
+    """A clue on pages or papers is named after a retrieval model, and one on a table after the user's own column."""
+    return clue.verdict.startswith(("cosine", "nothing shared"))
 
 
 def _listed(names: list[str]) -> str:

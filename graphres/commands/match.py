@@ -24,6 +24,7 @@ from graphres.inputs.parts import InputPart, read_parts
 from graphres.inputs.records import text_column
 from graphres.inputs.references import references_of
 from graphres.inputs.tables import Source
+from graphres.inputs.values import trimmed
 from graphres.stages import arrivals
 from graphres.stages.editing import Editor
 from graphres.stages.given import Tables
@@ -98,7 +99,7 @@ def match(
     """
     output = writers.destination(output, output_table)
     sources, (files, own) = as_list(references), split_systems(systems)
-    if numbered := bool(sources) and all(isinstance(source, Mapping) for source in sources):
+    if dicts := bool(sources) and all(isinstance(source, Mapping) for source in sources):
         names = dict.fromkeys(name for record in sources for name in record)
         columns = {str(name): text_column([record.get(name) for record in sources], "A record") for name in names}
         sources = [pl.DataFrame(columns)]
@@ -110,7 +111,7 @@ def match(
         writers.check_outputs(output, inputs=[*sources, *files.values(), *state.inputs, *state.later_inputs])
         settings = state.settings.for_other_files(table, sql=sql, encoding=encoding, header=header)
         parts[:] = parts or read_parts(sources, settings, joining=True)
-        new = _queries(parts, settings, state.layout.qualified, numbered)
+        new = _queries(parts, settings, state.layout.qualified, dicts)
         return ranked_entities(editor, new, read_systems(files, settings.id, settings.encoding))
 
     with progress.journal(quiet):
@@ -134,14 +135,21 @@ def read_scored(
         return work(Editor.for_scoring(stored, own))
 
 
-def _queries(parts: list[InputPart], settings: Settings, qualified: bool, numbered: bool) -> References:
-    """A query needs no id. Dicts without one are `numbered` from 1, and other records are known by their contents."""
-    if not any(find(part.table.columns, settings.id or "id") for part in parts):
-        settings = replace(settings, id="id" if numbered else None if settings.id != NO_ID else NO_ID)
-        if numbered and not find(parts[0].table.columns, "id"):
-            ids = pl.Series("id", [str(row + 1) for row in range(len(parts[0].table))], pl.String)
-            parts, qualified = [replace(parts[0], table=parts[0].table.with_columns(ids))], False
+def _queries(parts: list[InputPart], settings: Settings, qualified: bool, dicts: bool) -> References:
+    """A query needs no id. Dicts are numbered from 1 unless each has its own, and rows are known by their contents."""
+    columns = [find(part.table.columns, settings.id or "id") for part in parts]
+    if dicts and not (columns[0] and _are_ids(parts[0].table[columns[0]])):
+        table = parts[0].table
+        ids = pl.Series(find(table.columns, "id") or "id", [str(row + 1) for row in range(len(table))], pl.String)
+        parts, qualified = [replace(parts[0], table=table.with_columns(ids))], False
+        settings = replace(settings, id=ids.name)
+    elif not any(columns):
+        settings = replace(settings, id=None if settings.id != NO_ID else NO_ID)
     return references_of(parts, settings, qualified=qualified)[0]
+
+
+def _are_ids(column: pl.Series) -> bool:
+    return column.dtype == pl.String and trimmed(column).drop_nulls().n_unique() == len(column)
 
 
 def ranked_entities(editor: Editor, new: References, files: Tables) -> pl.DataFrame:

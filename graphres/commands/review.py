@@ -1,6 +1,7 @@
 """`review`: a person answers doubts, one at a time or in a spreadsheet, and graphres learns from the answers."""
 
 import getpass
+import re
 from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Literal
@@ -19,10 +20,13 @@ from graphres.stages.changes import Changes
 from graphres.stages.editing import Editor
 from graphres.store import dataset as datasets
 from graphres.store import reading, snapshot
+from graphres.store.queries import Graph
 
 __all__ = ["Answer", "Doubt", "learn", "review", "review_answers"]
 
 Answer = Literal["yes", "no", "skip", "undo", "stop"]
+#: Of an id with leading zeros, the most digits that are tried.
+LONGEST_NUMBER = 20
 
 #: `review` learns after this many answers, on a dataset small enough that nobody waits long. On any, at its end.
 ROUND, SMALL = 10, 100_000
@@ -80,6 +84,7 @@ def review_answers(
     """Save the answers in a table from `export_doubts`, all or none, and learn. Returns how many were new."""
     origin, given = origin_of(answers), _read_answers(answers)
     with datasets.existing(dataset, uri) as stored, progress.journal(quiet=True):
+        given = _with_leading_zeros(given, stored.graph)
         new = given.join(reading.decisions(stored.graph), on=["left", "right", "same"], how="anti")
         if new.is_empty():
             return 0
@@ -107,8 +112,21 @@ def learn(*, dataset: str | None = None, uri: str | None = None) -> Changes:
     return changes
 
 
+def _with_leading_zeros(answers: pl.DataFrame, graph: Graph) -> pl.DataFrame:
+    """A spreadsheet saves the id 00390 as 390. The smaller id goes on the left."""
+    numbers = [key for key in {*answers["left"], *answers["right"]} if re.fullmatch("0|[1-9][0-9]*", key)]
+    padded = {key.zfill(width) for key in numbers for width in range(LONGEST_NUMBER + 1)}
+    nodes = graph.nodes("references_find", ids=list(padded))
+    stored = reading.properties(graph, nodes, pl.Schema({"id": pl.String()}))[1]
+    # Where 390 itself is an id too, or 0390 is, the answer stays as it was given.
+    sole = stored.with_columns(bare=pl.col("id").str.replace("^0+(.)", "$1")).unique("bare", keep="none")
+    ends = [pl.col(end).replace(sole["bare"], sole["id"]) for end in ("left", "right")]
+    ordered = answers.with_columns(left=pl.min_horizontal(ends), right=pl.max_horizontal(ends))
+    return ordered.unique(["left", "right", "same"], maintain_order=True)
+
+
 def _read_answers(source: Source) -> pl.DataFrame:
-    """`left`, `right`, `same` and `note` of the rows that have an answer, with the smaller id on the left."""
+    """`left`, `right`, `same` and `note` of the rows that have an answer."""
     table, origin = read_id_table(source), origin_of(source)
     left, right, answer = (find(table.columns, *names) for names in (["left"], ["right"], ["answer", "same"]))
     if left is None or right is None or answer is None:
@@ -117,13 +135,12 @@ def _read_answers(source: Source) -> pl.DataFrame:
             f"It has {listed(table.columns)}."
         )
     note = find(table.columns, "note")
-    ends = pl.col(left).str.strip_chars(), pl.col(right).str.strip_chars()
     rows = table.select(
-        left=pl.min_horizontal(ends),
-        right=pl.max_horizontal(ends),
+        left=pl.col(left).str.strip_chars(),
+        right=pl.col(right).str.strip_chars(),
         same=lookup.verdicts(table[answer], origin).cast(pl.Boolean),
         note=pl.col(note).fill_null(NOTE) if note else pl.lit(NOTE),
     )
     for row in (rows["same"].is_not_null() & (rows["left"] == rows["right"]).fill_null(True)).arg_true().head(1):
         raise InputError(f"{origin}, record {row + 1:,}: an answer needs two ids, in left and right.")
-    return rows.drop_nulls("same").unique(["left", "right", "same"], maintain_order=True)
+    return rows.drop_nulls("same")

@@ -1,5 +1,6 @@
 """The application, and the server that runs it on 127.0.0.1."""
 
+import re
 import socket
 import threading
 from collections.abc import Sequence
@@ -37,6 +38,13 @@ PROBLEMS = {
 #: The first that fits. Any other error of ours is Neo4j's.
 STATUS = {NotFound: 404, Unreachable: 503, InputError: 422}
 FAULTS_LISTED = 5
+#: What the commands' messages speak of, as a client of the API knows it.
+IN_A_REQUEST = {
+    "the data frame": "the request",
+    r"pass --yes\b": 'send "yes": true',
+    r"--into \S+(?=\. )": '"into": "NAME"',
+    r" Name another column with --id.*": "",
+}
 
 
 def application(token: str, uri: str | None = None, hosts: Sequence[str] = ()) -> Guard:
@@ -96,10 +104,22 @@ def warm_up(uri: str | None) -> None:
 
 async def _failed(_: Request, error: Any) -> JSONResponse:
     status = next((status for kind, status in STATUS.items() if isinstance(error, kind)), 503)
-    return JSONResponse({"detail": progress.printable(str(error))}, status)
+    message = str(error)
+    for ours, theirs in IN_A_REQUEST.items():
+        message = re.sub(ours, theirs, message)
+    return JSONResponse({"detail": progress.printable(message)}, status)
 
 
 async def _invalid(_: Request, error: Any) -> JSONResponse:
     """One sentence for each fault, and none of the input, which may be megabytes."""
-    faults = [f"{'.'.join(map(str, fault['loc']))[:200]}: {fault['msg']}." for fault in error.errors()[:FAULTS_LISTED]]
+    faults = list(dict.fromkeys(map(_in_words, error.errors()[: 5 * FAULTS_LISTED])))[:FAULTS_LISTED]
     return JSONResponse({"detail": progress.printable(" ".join(faults))}, 422)
+
+
+def _in_words(fault: dict[str, Any]) -> str:
+    place, message = fault["loc"], fault["msg"]
+    if isinstance(fault.get("input"), bytes):
+        message = "Send JSON, with the header Content-Type: application/json"
+    elif place[:2] == ("body", "records") and len(place) > 4 and place[4] != "[key]":  # once for each type it is not
+        place, message = place[:4], "A value must be valid text, a finite number, a boolean, null or a list of texts"
+    return f"{'.'.join(map(str, place))[:200]}: {message}."

@@ -12,7 +12,8 @@ import pytest
 import reconciler
 
 import graphres
-from graphres.service import guard, tokens
+from graphres.commands.entity import sentence
+from graphres.service import app, guard, tokens
 from graphres.store import dataset as datasets
 
 TOBIAS = {"name": "Tobias Lindkvist", "email": "tobias.l@example.org", "city": "Fenwick", "born": "1984-11-23"}
@@ -23,6 +24,10 @@ def test_match_add_and_read_back(http, customers, name):
     at = f"/api/datasets/{name}"
     known, unknown = http.post(f"{at}/match", json={"records": [TOBIAS, STRANGER]}).json()["results"]
     assert (known[0]["entity"], unknown) == (customers.entities["c02"], [])
+    for records in ([{"id": 1, **TOBIAS}, STRANGER], [{"id": 1, **TOBIAS}, {"id": 1, **STRANGER}]):
+        assert http.post(f"{at}/match", json={"records": records}).json()["results"] == [known, unknown]
+    refused = http.post(f"{at}/add", json={"records": [{"id": "c02", **STRANGER}]}).json()["detail"]
+    assert 'send "yes": true' in refused and "--" not in refused and "frame" not in refused
 
     added = http.post(f"{at}/add", json={"records": [{"id": "n/1 ?", **TOBIAS}]}).json()
     assert added["results"][0]["entity"] == customers.entities["c02"] and added["changes"]["added"] == 1
@@ -155,6 +160,8 @@ def test_bad_input_is_told_its_cause(http, doubtful, name, monkeypatch):
     )
     as_json = {"Content-Type": "application/json"}
     assert refusal(f"{name}/match", content=b'{"records": [{"a": "\\ud800"}]}', headers=as_json).startswith("422")
+    assert "Content-Type" in refusal(f"{name}/match", content=json.dumps({"records": [TOBIAS]}))
+    assert refusal(f"{name}/match", json={"records": [{"name": {"given": "Ann"}}]}).count("records.0.name") == 1
     decision = {"left": "a", "right": "nobody", "same": True, "by": "Ada"}
     assert refusal(f"{name}/decisions", json=decision).startswith("404") and "by" in refusal(f"{name}/join", json={})
     monkeypatch.setattr(guard, "BODY_BYTES", 1_000)
@@ -175,8 +182,21 @@ def test_the_command_listens_on_loopback_with_a_private_random_token(neo4j):
     assert os.name == "nt" or tokens.token_file().stat().st_mode & 0o077 == 0
 
 
-def test_a_taken_port_is_named():
-    from graphres.service import app
+def test_answers_are_sent_without_waiting_for_an_acknowledgement():
+    with app.listen(0) as listener, socket.create_connection(listener.getsockname()), listener.accept()[0] as accepted:
+        assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
+
+def test_the_evidence_on_pages_is_put_in_plain_words():
+    clues = [
+        graphres.Clue("region (R2)", "keeper", "architect", "nothing shared"),
+        graphres.Clue("topics (R4)", "", "", "cosine 0.80", 1.0),
+        graphres.Clue("concepts (R6)", "", "", "cosine 0.70", 1.0),
+        graphres.Clue("region", "North", "N", "equal", 1.0),
+    ]
+    assert sentence(clues) == "They agree on region. They are alike in subject. They differ in the words near the name."
+
+
+def test_a_taken_port_is_named():
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(graphres.InputError, match="--port"):
         app.listen(taken.getsockname()[1])

@@ -1,5 +1,6 @@
 import polars as pl
 import pytest
+from scored_pairs import ScoredPairs
 
 import graphres
 
@@ -18,6 +19,14 @@ def test_doubts_go_out_and_answers_come_back(doubtful, name, groups, tmp_path):
     assert "ef" in groups() and "ab" not in groups()
     assert graphres.export(dataset=name, decisions=True)["by"].to_list() == ["Ada", "Ada"]
     assert not {"a", "e"} & set(graphres.export(doubts=True, dataset=name)["left"])
+
+
+def test_ids_get_back_the_zeros_that_a_spreadsheet_dropped(name):
+    people = pl.DataFrame({"id": ["009", "010", "7", "07"], "name": ["Ann Lee", "Bo Tan", "Cy Roe", "Di Fox"]})
+    graphres.resolve(people, systems=[ScoredPairs([("009", "010", 0.4)])], base_systems=(), dataset=name)
+    graphres.review_answers(pl.DataFrame({"left": [10, 7], "right": [9, 9], "answer": ["yes", "no"]}), dataset=name)
+    decided = graphres.export(dataset=name, decisions=True).select("left", "right", "same").rows()
+    assert sorted(decided) == [("009", "010", True), ("009", "7", False)]
 
 
 @pytest.mark.parametrize(

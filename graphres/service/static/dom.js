@@ -36,6 +36,8 @@ export function empty(title, ...explanation) {
 }
 
 const LONG = 300;
+/** More words than this are prose. */
+const PROSE = 12;
 const pieces = (value) => value.match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[\p{L}\p{M}\p{N}]+|[^]/gu) ?? [];
 const pattern = (value) => value.replace(/\d+/g, "0");
 const isWord = (piece) => /[\p{L}\p{N}]/u.test(piece);
@@ -49,7 +51,12 @@ export function marked(value, other) {
   const known = new Set(others);
   // Between numbers of one pattern the order counts too: 03/09/1971 is not 09/03/1971.
   const inOrder = pattern(value) === pattern(text(other)) && !/\p{L}/u.test(value);
-  const differs = (piece, at) => known.size > 0 && isWord(piece) && (inOrder ? piece !== others[at] : !known.has(piece.toLowerCase()));
+  const lacking = (piece, at) => isWord(piece) && (inOrder ? piece !== others[at] : !known.has(piece.toLowerCase()));
+  // Marks say nothing where only spaces and punctuation differ, nor in prose that is another text altogether.
+  const words = own.filter(isWord);
+  const sameLetters = !inOrder && words.join("").toLowerCase() === others.filter(isWord).join("") && !/\d[.,]\d/.test(value + " " + text(other));
+  const otherText = words.length > PROSE && own.filter(lacking).length > words.length / 2;
+  const differs = (piece, at) => known.size > 0 && !sameLetters && !otherText && lacking(piece, at);
   function shown(most) {
     let room = most;
     const fitting = own.filter((piece) => (room -= piece.length) + piece.length > 0);

@@ -81,7 +81,7 @@ function listCard(title, items, otherwise) {
 
 function recordsCard({ references, golden }, takeOut) {
   const card = h("section.card");
-  const names = Object.keys(references[0].fields).filter((name) => references.some(({ fields }) => text(fields[name])));
+  const names = Object.keys(references[0].fields).filter((name) => references.some(({ id, fields }) => ![id, ""].includes(text(fields[name]))));
   const many = references.length > 1;
   // In a large entity, the records that are least sure to belong are the ones to look at.
   const ordered = references.length > RECORDS ? [...references].sort((a, b) => a.confidence - b.confidence) : references;

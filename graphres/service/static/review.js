@@ -113,7 +113,7 @@ function pairCard(dataset, { doubt, why, sides }) {
   // Two entities are judged by all that is known of each. Two parts of one would only borrow from each other.
   const known = (name, side) => (doubt.together ? "" : text(sides[side].golden[name]?.value));
   const own = new Map(doubt.fields.map(([name, ...values]) => [name, values]));
-  const names = [...new Set([...Object.keys(sides[0].golden), ...own.keys()])].filter((name) => own.has(name) || known(name, 0) || known(name, 1));
+  const names = [...new Set([...Object.keys(sides[0].golden), ...own.keys()])].filter((name) => (own.has(name) || known(name, 0) || known(name, 1)) && own.get(name)?.[0] !== doubt.left);
   function row(name) {
     const values = [0, 1].map((side) => own.get(name)?.[side] || known(name, side));
     const borrowed = (side) => values[side] && !own.get(name)?.[side] ? h("small", "from another record of its entity") : null;

@@ -31,7 +31,7 @@ export function searchForm(value, go) {
 }
 
 export function summary({ name, size, reference, fields }) {
-  const details = [reference, ...Object.values(fields).map(text)].filter((value) => value && value !== name);
+  const details = [...new Set([reference, ...Object.values(fields).map(text)])].filter((value) => value && value !== name);
   return [
     h("div.grow", h("strong.line", h("bdi", name)), h("div.muted.line", details.map((value, at) => [at > 0 && " · ", h("bdi", value.slice(0, SUMMARY))]))),
     h("span.badge.plain", count(size, "record")),
