@@ -4,7 +4,8 @@
 
 The command talks to Neo4j through a relay, which counts its messages and strikes at a random one: it kills the command,
 kills the server, or cuts connections. The dataset must then be wholly as it was or wholly as the command would have
-left it, with its decisions, and the same command must succeed.
+left it, with its decisions. The next command starts on whatever this one left lying, and after a few such strikes, or
+once a new result stands, the last command must succeed unbroken.
 """
 
 import os
@@ -17,7 +18,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
@@ -31,13 +32,20 @@ import graphres
 from graphres.store import dataset as datasets
 from graphres.store.connection import locate
 from graphres.store.queries import opened
-from graphres.store.server import control
+from graphres.store.server import configuration, control
 
 COMMANDS = ("resolve", "resolve anew", "add", "same", "drop")
 #: Each fault, and its share of the rounds. Restarting the server takes longer than all the rest.
 FAULTS = {"kill graphres": 30, "kill the server": 8, "cut one connection": 20, "cut all": 17, "cut the lock": 25}
 #: The longest wait between passing a message on and striking, so that some strikes land inside a statement.
 SECONDS_OF_DELAY = 0.02
+STRIKES_IN_A_ROW = 6
+
+
+def brief_server() -> AbstractContextManager[object]:
+    """While this is open, the local server starts without Java's optimising compiler, which small data never repays."""
+    options = configuration.java_options
+    return patch.object(configuration, "java_options", lambda memory: [*options(memory), "-XX:TieredStopAtLevel=1"])
 
 
 def run(command: str, folder: Path, name: str, uri: str | None = None) -> None:
@@ -130,7 +138,7 @@ class Trial:
         people.reverse().write_csv(folder / "people.csv")
         #: For each command, the messages that it sends and the state that it leaves.
         self.expected: dict[str, tuple[int, object]] = {}
-        self.strikes = 0
+        self.strikes, self.changed = 0, False
 
     def state(self) -> object:
         if self.name not in graphres.datasets()["name"]:
@@ -144,19 +152,25 @@ class Trial:
             self.reset()
             with Relay(locate().uri) as relay, self._login():
                 run(command, self.folder, self.name, relay.uri)
-            self.expected[command] = relay.messages, self.state()
+            self.expected[command], self.changed = (relay.messages, self.state()), True
         messages, after = self.expected[command]
         self.reset()
         succeeded = self._run_broken(command, 1 + int(moment * messages), fault, delay)
         found = self.state()
         assert found in (self.before, after), f"{command} left a mix of two results"
         assert found == after or not succeeded, f"{command} reported a success that it did not have"
+        self.changed = succeeded or found != self.before
+        return "new" if self.changed else "old"
+
+    def repeat(self, command: str) -> None:
+        """Run the command that was struck last, unbroken."""
+        after = self.expected[command][1]
         try:
             run(command, self.folder, self.name)
         except graphres.InputError as error:
-            assert found is None and "There is no dataset" in str(error), error
+            assert self.changed and after is None and "There is no dataset" in str(error), error
+        self.changed = True
         assert without_ids(self.state()) == without_ids(after), f"{command} gave another result the second time"
-        return "old" if found == self.before else "new"
 
     def _run_broken(self, command: str, moment: int, fault: str, delay: float) -> bool:
         rival = threading.Thread(target=self._sweep)
@@ -201,7 +215,9 @@ class Trial:
         return patch.dict(os.environ, NEO4J_PASSWORD=locate().password)
 
     def reset(self) -> None:
-        graphres.import_state(self.saved, yes=True)
+        if self.changed:
+            graphres.import_state(self.saved, yes=True)
+            self.changed = False
 
 
 def without_ids(state: object) -> object:
@@ -214,7 +230,7 @@ def without_ids(state: object) -> object:
 
 def main(rounds: int = 300, seed: int = 0) -> None:
     rng, tally = random.Random(seed), Counter()
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, brief_server():
         os.environ.pop("GRAPHRES_URI", None)
         os.environ["GRAPHRES_HOME"] = str(Path(scratch) / "home")
         try:
@@ -225,6 +241,8 @@ def main(rounds: int = 300, seed: int = 0) -> None:
                 outcome = trial.strike(command, rng.random() ** 0.5, fault, rng.uniform(0, SECONDS_OF_DELAY))
                 tally[outcome] += 1
                 print(f"{trial.strikes:3} {command}: {fault}, the {outcome} result stood", flush=True)
+                if outcome == "new" or trial.strikes % STRIKES_IN_A_ROW == 0:
+                    trial.repeat(command)
         finally:
             control.stop()
     print(f"Nothing was lost in {rounds} strikes. The old result stood {tally['old']} times, the new {tally['new']}.")

@@ -5,6 +5,7 @@ import secrets
 from contextlib import closing, contextmanager, nullcontext
 
 import pytest
+from kill_test import brief_server
 
 from graphres.store.connection import locate
 from graphres.store.server import control
@@ -14,7 +15,7 @@ IMAGE = "neo4j:5.26.30-community"
 
 @pytest.fixture(scope="session", autouse=True)
 def session_environment(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patch, brief_server():
         for name in list(os.environ):
             if name.startswith(("NEO4J_", "GRAPHRES_URI", "GRAPHRES_IDLE_MINUTES")):
                 patch.delenv(name)

@@ -18,8 +18,10 @@ def cypher(neo4j):
 
 
 @pytest.fixture
-def name(neo4j):
-    """A dataset name that no other test uses."""
+def name(neo4j, request):
+    """A dataset name that no other test uses, unless the test asks for `shared`."""
+    if "shared" in request.fixturenames:
+        return request.getfixturevalue("shared").dataset
     return f"test-{secrets.token_hex(4)}"
 
 
@@ -49,6 +51,12 @@ def world():
 def stored(world, name):
     """The world's people, resolved into the dataset `name`."""
     return graphres.resolve(world.people, dataset=name)
+
+
+@pytest.fixture(scope="session")
+def shared(neo4j, world):
+    """As `stored`, for the tests that leave the dataset as it is. Each new one makes Neo4j plan every query again."""
+    return graphres.resolve(world.people, dataset=f"shared-{secrets.token_hex(4)}")
 
 
 @pytest.fixture

@@ -79,7 +79,7 @@ def test_explain_covers_pairs_that_were_never_candidates(stored, world, name):
     assert "differ by the decision of Ada" in graphres.explain(a, b, dataset=name).reasons[0]
 
 
-def test_explain_describes_an_entity(stored, world, name):
+def test_explain_describes_an_entity(shared, world, name):
     mates = world.mates(4)[0]
     found = graphres.explain(mates[0], dataset=name)
     assert found.members["id"].to_list() == sorted(mates) and set(found.weakest_link[:2]) <= set(mates)

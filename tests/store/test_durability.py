@@ -14,12 +14,12 @@ from graphres.store.server import control
 
 @pytest.fixture(scope="module")
 def trial(neo4j, tmp_path_factory):
-    return Trial(tmp_path_factory.mktemp("trial"), "trial", 300)
+    return Trial(tmp_path_factory.mktemp("trial"), "trial", 200)
 
 
 @pytest.mark.parametrize(
     ("command", "moment", "fault"),
-    [("resolve anew", 0.5, "kill graphres"), ("resolve anew", 0.4, "cut the lock"), ("add", 0.5, "cut all")],
+    [("add", 0.5, "cut all"), ("resolve anew", 0.5, "kill graphres"), ("resolve anew", 0.4, "cut the lock")],
 )
 def test_a_broken_command_leaves_the_last_result(trial, command, moment, fault):
     assert trial.strike(command, moment, fault) == "old"
@@ -29,6 +29,11 @@ def test_a_killed_server_leaves_one_whole_result(trial, neo4j):
     if not control.status().pid:
         pytest.skip("the server is not the local one")
     assert trial.strike("resolve anew", 0.5, "kill the server") == "old"
+
+
+def test_the_command_succeeds_on_what_the_broken_ones_left(trial):
+    assert trial.strike("resolve anew", 0.6, "cut one connection") in ("old", "new")
+    trial.repeat("resolve anew")
 
 
 @pytest.mark.parametrize("large", [False, True])
@@ -73,7 +78,7 @@ def test_first_runs_at_once_take_turns(world, name, cypher):
     assert cypher("MATCH (r:Reference {graphres: $name}) RETURN count(r) AS n", name=name) == [{"n": 400}]
 
 
-def test_a_second_command_is_told_to_wait_and_ctrl_c_stops_it(stored, name):
+def test_a_second_command_is_told_to_wait_and_ctrl_c_stops_it(shared, name):
     with datasets.existing(name, None):
         command = [sys.executable, "-m", "graphres", "same", "r1", "r2", "--dataset", name]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:

@@ -61,7 +61,7 @@ def test_add_updates_a_stored_reference(stored, world, name, now, sound):
     sound()
 
 
-def test_add_refuses_other_columns(stored, name):
+def test_add_refuses_other_columns(shared, name):
     with pytest.raises(graphres.InputError, match="given"):
         graphres.add(pl.DataFrame({"id": ["x"], "colour": ["red"]}), dataset=name)
 
@@ -98,12 +98,12 @@ def test_rules_hold_for_added_references(world, name):
     assert graphres.add(stranger, dataset=name).entities["new"] == first.entities["r7"]
 
 
-def test_match_ranks_entities_and_writes_nothing(stored, world, name, cypher):
+def test_match_ranks_entities_and_writes_nothing(shared, world, name, cypher):
     before = cypher("MATCH (n {graphres: $name}) RETURN n", name=name)
     stranger = pl.DataFrame({"id": ["new"], "given": ["zzyzx"], "family": ["quux"]})
     found = graphres.match(pl.concat([world.people[:3], stranger], how="diagonal"), dataset=name)
     best = found.filter(rank=1)
-    assert dict(best.select("id", "entity").rows()) == {key: stored.entities[key] for key in ("r0", "r1", "r2")}
+    assert dict(best.select("id", "entity").rows()) == {key: shared.entities[key] for key in ("r0", "r1", "r2")}
     assert (best["probability"] > 0.9).all() and found.filter(id="new")["entity"].to_list() == [None]
     assert cypher("MATCH (n {graphres: $name}) RETURN n", name=name) == before
 
@@ -124,7 +124,7 @@ def test_remove_leaves_nothing(stored, world, name, cypher, now, sound):
     sound()
 
 
-def test_remove_names_an_unknown_id(stored, name):
+def test_remove_names_an_unknown_id(shared, name):
     with pytest.raises(graphres.InputError, match="'nobody'"):
         graphres.remove(["r1", "nobody"], dataset=name)
 

@@ -64,21 +64,18 @@ def test_an_agreed_overwrite_is_counted(name, file, row):
     assert "references updated: 2" in str(changes) and row("1")["name"] == "Yara Lindgren"
 
 
-@pytest.mark.parametrize(
-    "update",
-    [
+def test_an_update_changes_only_its_own_columns(name, file, row):
+    graphres.resolve(file("crm.csv", CRM), dataset=name, block="city", roles={"email": "identifies"})
+    for update in (
         "id,phone\n2,555-0999\n",
-        "id,phone,email,city\n2,555-0999,new@example.com,Linz\n",
         "id,name\n2,Milo Berg-Achterberg\n",
         "ID,Name,Email\n2,Emma Stone,milo.a@example.org\n",
-    ],
-)
-def test_an_update_changes_only_its_own_columns(name, file, row, update):
-    graphres.resolve(file("crm.csv", CRM), dataset=name, block="city", roles={"email": "identifies"})
-    before, given = row("2"), pl.read_csv(update.encode(), infer_schema=False).rename(str.lower).row(0, named=True)
-    assert graphres.add(file("fix.csv", update), dataset=name).changes.updated == 1
-    assert row("2") | {"confidence": 0} == before | given | {"confidence": 0}
-    assert graphres.add(file("fix.csv", update), dataset=name).changes.updated == 0
+        "id,phone,email,city\n2,555-0888,new@example.com,Linz\n",
+    ):
+        before, given = row("2"), pl.read_csv(update.encode(), infer_schema=False).rename(str.lower).row(0, named=True)
+        assert graphres.add(file("fix.csv", update), dataset=name).changes.updated == 1, update
+        assert row("2") | {"confidence": 0} == before | given | {"confidence": 0}
+        assert graphres.add(file("fix.csv", update), dataset=name).changes.updated == 0, update
 
 
 def test_each_file_of_an_update_has_its_own_columns(name, file, row):
@@ -100,12 +97,12 @@ def test_a_new_record_needs_its_block(name, file):
         graphres.add(file("more.csv", "id,name\n2,Milo Achterberg\n9,Ines Duarte\n"), dataset=name)
 
 
-@pytest.mark.parametrize("delta", ["crm_2031-03-09.csv", "20310309.csv", "export.csv"])
-def test_a_delta_file_asks_for_its_source(name, file, row, now, delta):
+def test_a_delta_file_asks_for_its_source(name, file, row, now):
     graphres.resolve([file("crm.csv", CRM), file("shop.csv", SHOP)], dataset=name)
-    delta = file(delta, "id,name,email,city\n2,Milo Achterberg,milo@example.com,Linz\n")
-    with pytest.raises(graphres.InputError, match="Which source.*'crm', 'shop'.*--into"):
-        graphres.add(delta, dataset=name, yes=True)
+    for called in ("crm_2031-03-09.csv", "20310309.csv", "export.csv"):
+        delta = file(called, "id,name,email,city\n2,Milo Achterberg,milo@example.com,Linz\n")
+        with pytest.raises(graphres.InputError, match="Which source.*'crm', 'shop'.*--into"):
+            graphres.add(delta, dataset=name, yes=True)
     assert graphres.add(delta, into="CRM", dataset=name).changes.updated == 1
     assert (row("crm:2")["city"], row("crm:2")["phone"], len(now())) == ("Linz", "555-0264", 6)
 

@@ -57,7 +57,7 @@ def test_a_command_that_lost_its_lock_sweeps_nothing(stored, name, end_the_lock,
             assert cypher("MATCH (g:Generation {token: $token}) RETURN g.condemned AS c", token=token) == [{"c": None}]
 
 
-def test_the_lock_s_connection_is_never_idle(stored, name, neo4j, monkeypatch):
+def test_the_lock_s_connection_is_never_idle(shared, name, neo4j, monkeypatch):
     monkeypatch.setattr(lock, "SECONDS_BETWEEN_PINGS", 0.02)
     monkeypatch.setenv("NEO4J_PASSWORD", neo4j.password)
     with Relay(neo4j.uri) as relay, datasets.existing(name, relay.uri):
@@ -66,7 +66,7 @@ def test_the_lock_s_connection_is_never_idle(stored, name, neo4j, monkeypatch):
         assert relay.messages > before + 2
 
 
-def test_a_slow_server_is_not_taken_for_another_command(stored, name, monkeypatch):
+def test_a_slow_server_is_not_taken_for_another_command(shared, name, monkeypatch):
     take = lock._take
     monkeypatch.setattr(lock, "SECONDS_BEFORE_NOTICE", 0.02)
     monkeypatch.setattr(lock, "_take", lambda holder: time.sleep(0.4) or take(holder))
@@ -74,7 +74,7 @@ def test_a_slow_server_is_not_taken_for_another_command(stored, name, monkeypatc
         assert journal.notices == []
 
 
-def test_readers_do_not_wait_for_a_writer(stored, name):
+def test_readers_do_not_wait_for_a_writer(shared, name):
     with datasets.existing(name, None):
         assert snapshot.read(name, None, lambda dataset: len(reading.load(dataset).nodes)) == 400
 

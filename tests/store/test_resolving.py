@@ -56,15 +56,15 @@ def test_the_search_for_components_is_breadth_first(neo4j):
     assert "VarLengthExpand(Pruning,BFS" in str(plan)
 
 
-def test_py2neo_reads_back_what_the_driver_wrote(stored, name, neo4j):
+def test_py2neo_reads_back_what_the_driver_wrote(shared, name, neo4j):
     graph = py2neo.Graph(neo4j.uri, auth=(neo4j.username, neo4j.password))
     query = """MATCH (r:Reference {graphres: $name})-[m:REFERS_TO]->(e:Entity)
     RETURN r.id, e.id, m.confidence, r.given, e.size"""
-    expected = stored.table.select("id", "entity", "confidence", "given", pl.len().over("entity"))
+    expected = shared.table.select("id", "entity", "confidence", "given", pl.len().over("entity"))
     assert sorted(map(tuple, graph.run(query, name=name))) == sorted(expected.rows())
     query = "MATCH (a {graphres: $name})-[c:CANDIDATE]->(b) RETURN a.id, b.id, c.same, c.probability"
     edges = list(graph.run(query, name=name))
-    assert edges and all(same == (stored.entities[a] == stored.entities[b]) and 0 <= p <= 1 for a, b, same, p in edges)
+    assert edges and all(same == (shared.entities[a] == shared.entities[b]) and 0 <= p <= 1 for a, b, same, p in edges)
 
 
 def test_unchanged_input_rewrites_nothing(stored, world, name, cypher):
@@ -163,10 +163,10 @@ def test_a_name_that_other_files_have_is_refused(world, name, tmp_path):
     assert graphres.datasets().filter(name=name).select("references", "entities").rows() == [(400, 400)]
 
 
-def test_drop_asks_first(stored, name, now):
+def test_drop_asks_first(shared, name, now):
     with pytest.raises(graphres.InputError, match="400 references"):
         graphres.drop(name)
-    assert now() == stored.entities
+    assert now() == shared.entities
 
 
 def test_bad_input_writes_nothing(world, name, cypher):
