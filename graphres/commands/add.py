@@ -1,10 +1,8 @@
 """`add`: insert references, or update those that are stored. Nothing is overwritten or moved by a guess."""
 
-import re
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -17,25 +15,19 @@ from graphres.core.errors import InputError
 from graphres.core.progress import counted
 from graphres.core.references import References
 from graphres.inputs import writers
-from graphres.inputs.headers import find, listed
 from graphres.inputs.parts import InputPart, own_settings, read_parts
-from graphres.inputs.references import references_of
 from graphres.inputs.results import result_table
 from graphres.inputs.sources import Source, path_of
-from graphres.stages import arrivals, rekeying, storing, updates
+from graphres.stages import arrivals, keying, updates
 from graphres.stages.changes import Changes
 from graphres.stages.editing import Editor
 from graphres.stages.given import Tables
 from graphres.stages.loading import Systems, as_list, read_systems, split_systems
 from graphres.store import dataset as datasets
-from graphres.store import index, reading, writing
+from graphres.store import index
 
 #: An `add` is one transaction, which the server holds in memory.
 MOST = 100_000
-#: The name of a file that holds a source's changes, and is no source of its own.
-DELTA = r"(?i)(19|20)\d\d[-_. ]?[01]\d|\d\d[-_.]\d\d[-_.]\d\d|(?<![a-z])(delta|diff|changes|updates?|patch)(?![a-z])"
-#: To see whether a file continues a source, so many of its records are looked up in so many sources.
-SAMPLED_RECORDS, SAMPLED_SOURCES = 200, 20
 
 
 @dataclass(frozen=True)
@@ -44,15 +36,6 @@ class _Arriving:
     #: The nodes of those that are stored already, and the keys of those among them that bring other values.
     stored_nodes: Ints
     updated: pl.Series
-
-
-class _Twins(NamedTuple):
-    """The stored references that have some of the given keys."""
-
-    #: Among the given keys.
-    positions: Ints
-    nodes: Ints
-    references: References
 
 
 @datasets.one_command()
@@ -90,10 +73,12 @@ def add(
             raise InputError(f"`add` takes up to {MOST:,} references, not {size:,}. Split them, or use `resolve`.")
         editor = Editor.for_scoring(stored, own)
         arrivals.check_systems_of(editor, tables)
+        if into is None or editor.source_called(into.strip()):
+            parts = [keying.from_export(editor, part) for part in parts]
         if into is None:
-            parts = [_in_its_source(editor, part) for part in parts]
+            parts = [keying.in_its_source(editor, part) for part in parts]
         else:
-            editor, parts = _into(editor, parts, into.strip())
+            editor, parts = keying.into_source(editor, parts, into.strip())
         arriving = _completed(editor, parts, confirmer(yes))
         editor, removed = _without_former_mentions(editor, arriving, confirmer(yes))
         later = {str(path.resolve()): into and parts[0].name for path in map(path_of, sources) if path is not None}
@@ -103,71 +88,22 @@ def add(
         return Resolution(written(result, output), editor.graph.dataset, changes, journal.notices, journal.seconds)
 
 
-def _in_its_source(editor: Editor, part: InputPart) -> InputPart:
-    """The part, if its column or its name says which source it is, or it plainly is a new one."""
-    state = editor.state
-    if state.settings.source is None or find(part.table.columns, state.settings.source):
-        return part
-    if known := editor.source_called(part.name):
-        return replace(part, name=known)
-    new = _read(editor, part)
-    stored = len(editor.graph.nodes("references_find", ids=new.keys.to_list()))
-    if stored == len(new):
-        return part  # each keeps the source that it has
-    words = set(re.findall(r"[^\W_]+", part.name.lower()))
-    named_after = [source for source in editor.sources if set(re.findall(r"[^\W_]+", source.lower())) <= words]
-    if stored or named_after or re.search(DELTA, part.name) or _continues_a_source(editor, new):
-        raise InputError(
-            f"Which source is {part.origin}? The dataset {editor.graph.dataset} has {listed(editor.sources)}. "
-            f"Name one with --into SOURCE, or start a new one with --into {shlex.quote(part.name)}."
-        )
-    progress.say(f"{part.origin} starts the new source {part.name!r}. To add to a stored one, pass --into SOURCE.")
-    return part
-
-
-def _continues_a_source(editor: Editor, new: References) -> bool:
-    """Whether a source has any of these ids for what may be the same entity."""
-    if not new.qualified:
-        return False
-    sample = new.take(np.arange(min(len(new), SAMPLED_RECORDS)))
-    for source in editor.sources[:SAMPLED_SOURCES]:
-        at, _, old = _stored_twins(editor, source + ":" + rekeying.bare_ids(sample))
-        if not updates.other_entities(old.fields, sample.take(at).fields, len(at), editor.state).all():
-            return True
-    return False
-
-
-def _into(editor: Editor, parts: list[InputPart], into: str) -> tuple[Editor, list[InputPart]]:
-    """The parts as one source, and the dataset with room for it: with sources, and keys SOURCE:ID if ids clash."""
-    state, known = editor.state, editor.source_called(into)
-    parts = [replace(part, name=known or into) for part in parts]
-    for part in parts:
-        column = find(part.table.columns, state.settings.source or "")
-        if column and (others := set(part.table[column].cast(pl.String).str.strip_chars()) - {part.name}):
-            said = listed(sorted(other or "" for other in others))
-            raise InputError(f"The column {column!r} of {part.origin} says {said}, and --into says {into!r}.")
-    if known is None:
-        progress.say(f"{into!r} is a new source, beside {listed(editor.sources)}.")
-    if state.layout.qualified or (known and state.settings.source is None):
-        return editor, parts
-    twins = [_stored_twins(editor, _read(editor, part).keys).references for part in parts]
-    clash = any(len(old) and (old.sources is None or old.sources.ne_missing(known or into).any()) for old in twins)
-    if clash or state.settings.source is None:
-        editor = Editor(storing.make_room_for_source(editor.dataset, editor.own, qualified=clash), editor.own)
-    return editor, parts
-
-
 def _completed(editor: Editor, parts: list[InputPart], confirm: Callable[[str], None]) -> _Arriving:
     """The references with the stored values of the columns that their file lacks."""
     state, completed, stored_nodes, updated = editor.state, [], [], []
     for part in parts:
-        new = _read(editor, part)
-        at, nodes, old = _stored_twins(editor, new.keys)
+        new = keying.read(editor, part)
+        at, nodes, old = keying.stored_twins(editor, new.keys)
         stored_nodes.append(nodes)
         strangers = np.flatnonzero(updates.other_entities(old.fields, new.take(at).fields, len(at), state))
         if len(strangers):
             confirm(_overwriting(editor, part, old.take(strangers), new.take(at[strangers])))
-        if _lacks(part, state.settings.block) and len(at) < len(new):
+        if shortened := keying.without_leading_zeros(editor, new, at):
+            confirm(
+                f"{part.origin} has the new id {shortened!r}, and the dataset has that id with zeros in front, which "
+                "a spreadsheet drops. Such records would be added as new ones, and update nothing."
+            )
+        if keying.lacks(part, state.settings.block) and len(at) < len(new):
             block = state.settings.block
             raise InputError(f"{part.origin} lacks the block column {block!r}, so no new record in it could match.")
         completed.append(_with_stored_values(editor, part, new, at, old))
@@ -190,7 +126,7 @@ def _with_stored_values(editor: Editor, part: InputPart, new: References, at: In
 
     fields = {column.name: column for column in new.fields}
     for column in old.fields:
-        if _lacks(part, column.name):
+        if keying.lacks(part, column.name):
             # What reading made of other columns, as of a list of authors, is newer. The file's name as source is not.
             made = fields.get(column.name)
             if made is None or not made.count():
@@ -198,9 +134,9 @@ def _with_stored_values(editor: Editor, part: InputPart, new: References, at: In
             elif column.name == settings.source:
                 fields[column.name] = kept(column, made)
     new = replace(new, fields=pl.DataFrame(fields))
-    if old.blocks is not None and _lacks(part, settings.block):
+    if old.blocks is not None and keying.lacks(part, settings.block):
         new = replace(new, blocks=old.blocks)
-    if old.sources is not None and new.sources is not None and _lacks(part, settings.source):
+    if old.sources is not None and new.sources is not None and keying.lacks(part, settings.source):
         new = replace(new, sources=kept(old.sources, new.sources))
     if new.documents is None and len(at) == len(new):
         new = replace(new, documents=old.documents)
@@ -241,27 +177,6 @@ def _insert(
         members, changes = editor.settle(graph, "add", state, region.stored, records, nodes, len(updated))
     index.keep_only(editor.graph.generation, state.segments)
     return members.filter(region.new), changes
-
-
-def _read(editor: Editor, part: InputPart) -> References:
-    """The part's references, under the dataset's names for the columns."""
-    settings, layout = editor.state.settings, editor.state.layout
-    if settings.block is not None and _lacks(part, settings.block):
-        part = replace(part, table=part.table.with_columns(pl.lit(None, pl.String).alias(settings.block)))
-    new = references_of([part], settings, qualified=layout.qualified)[0]
-    writing.check_ids(new.keys)
-    return arrivals.in_dataset_columns(editor, new)
-
-
-def _lacks(part: InputPart, column: str | None) -> bool:
-    return column is not None and find(part.table.columns, column) is None
-
-
-def _stored_twins(editor: Editor, keys: pl.Series) -> _Twins:
-    """The keys must be sorted."""
-    found = editor.graph.nodes("references_find", ids=keys.to_list())
-    nodes, old = reading.nodes_and_references(editor.dataset, found)
-    return _Twins(keys.is_in(old.keys.implode()).arg_true().to_numpy().astype(np.int32), nodes, old)
 
 
 def _overwriting(editor: Editor, part: InputPart, old: References, new: References) -> str:

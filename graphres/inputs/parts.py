@@ -23,6 +23,8 @@ class InputPart:
     name: str
     #: For a folder, the path of each page.
     files: pl.Series | None = None
+    #: For a result that comes back, each row's id, whatever its columns say.
+    ids: pl.Series | None = None
 
 
 def read_parts(sources: Sequence[Source], settings: Settings, *, joining: bool = False) -> list[InputPart]:

@@ -1,7 +1,6 @@
 """Tables and folders as References."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -12,16 +11,14 @@ from graphres.core.references import References
 from graphres.core.settings import NO_ID, Settings
 from graphres.inputs import id_columns, keys
 from graphres.inputs.checks import MANY_SOURCES, checked, named_columns
-from graphres.inputs.headers import find, folded
+from graphres.inputs.headers import find
 from graphres.inputs.jobs import body_columns, job_of
 from graphres.inputs.parts import InputPart, columns_of, new_source_column, read_parts, with_source
+from graphres.inputs.results import own_columns
 from graphres.inputs.tables import Source
 from graphres.inputs.values import stacked, trimmed
 
 __all__ = ["blocks_of", "checked", "read_input", "read_references", "references_of"]
-
-#: The entity ids in a result of graphres. Read again, they are a verdict and no evidence.
-OUR_ENTITY = r"^e[0-9a-f]{16}"
 
 
 def read_references(
@@ -63,7 +60,7 @@ def references_of(
     kept = [column for column in table if column.name not in bodies and not (is_key and column.name == id_column)]
     # Gathering from one chunk is ten times as fast as from the many that a file is read in.
     fields = pl.DataFrame([column.rechunk()[rows] for column in kept])
-    no_evidence = {settings.block, settings.source, *settings.ignore, *_own_columns(table)}
+    no_evidence = {settings.block, settings.source, *settings.ignore, *own_columns(table)}
     no_evidence |= id_columns.only_keys(parts, key_columns)
     references = References(
         keys=sorted_keys.alias("id"),
@@ -117,19 +114,12 @@ def _fitted(parts: list[InputPart], settings: Settings, qualified: bool | None) 
 
 
 def _ids(part: InputPart, column: str | None) -> pl.Series:
+    if part.ids is not None:
+        return keys.given_ids(part.ids, part.origin, "")
     if column is None:
         return keys.row_keys(part.table)
     advice = f" Name another column with --id, or pass --id {NO_ID} to know each record by its contents."
     return keys.given_ids(part.table[column], part.origin, advice)
-
-
-def _own_columns(table: pl.DataFrame) -> Iterator[str]:
-    """The columns that an earlier run wrote. Those of the runs before it have `_input` after their names."""
-    for column in table:
-        ending = re.fullmatch(r"entity((?:_input)*)", folded(column.name))
-        if ending and column.dtype == pl.String and column.count() and column.str.contains(OUR_ENTITY).all():
-            yield column.name
-            yield from filter(None, [find(table.columns, f"confidence{ending[1]}")])
 
 
 def _keys(

@@ -132,6 +132,34 @@ REKEYED = {
 }
 
 
+KEYED = {
+    "by id": ({"crm": CRM}, {}),
+    "by another column": ({"crm": CRM.replace("id,", "number,")}, {"id": "number"}),
+    "by source and id": ({"crm": CRM, "shop": SHOP}, {}),
+    "by contents": ({"crm": NO_IDS}, {}),
+}
+
+
+@pytest.mark.parametrize("case", KEYED)
+def test_a_corrected_export_updates_the_references_that_it_names(name, file, case):
+    inputs, options = KEYED[case]
+    graphres.resolve([file(f"{source}.csv", text) for source, text in inputs.items()], dataset=name, **options)
+    exported = graphres.export(dataset=name)
+    corrected = exported.with_columns(pl.col("city").replace("Cork", "Linz"))
+    for table in (corrected, exported.select("id", "entity", "city")):
+        changes = graphres.add(file("corrected.csv", table.write_csv()), dataset=name).changes
+        assert (changes.added, changes.updated) == (0, 1)
+        expected = corrected if table is corrected else exported
+        assert graphres.export(dataset=name).drop("confidence").equals(expected.drop("confidence"))
+
+
+def test_ids_that_lost_their_leading_zeros_add_nothing_unasked(name, file, now):
+    graphres.resolve(file("crm.csv", CRM.replace("\n2,", "\n002,")), dataset=name)
+    with pytest.raises(graphres.InputError, match="new id '2'.*zeros in front"):
+        graphres.add(file("fix.csv", "id,city\n2,Linz\n"), dataset=name)
+    assert graphres.add(file("fix.csv", "id,city\n20,Linz\n"), dataset=name).changes.added == 1
+
+
 @pytest.mark.parametrize("case", REKEYED)
 def test_entity_ids_and_decisions_survive_a_change_of_keys(name, file, case, decided):
     files = ([file(f"{source}.csv", text) for source, text in inputs.items()] for inputs in REKEYED[case])
