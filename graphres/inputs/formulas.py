@@ -9,6 +9,8 @@ _CALL = rf"""{_NAME}\(|{_NAME}\s+\(([^)]*["&(]|\s*\$?[A-Za-z]{{1,3}}\$?\d)"""
 _LINK = r"""\|.*!|['\]]\s*!|!\$?[A-Za-z]{1,3}\$?\d|'#|://"""
 #: A value that has apostrophes of its own before a formula gains one too, so that the reader can take off just one.
 FORMULA = rf"(?s)^'*[\s\x00]*([=＝]|[-+@－＋＠].*({_CALL}|{_LINK}))"
+#: How exports keep a spreadsheet from taking a code for a number: ="02134".
+QUOTED_CODE = r'^="([^"]*)"$'
 
 
 def guarded(table: pl.DataFrame) -> tuple[pl.DataFrame, int]:
@@ -35,6 +37,8 @@ def _guarded(column: pl.Series) -> tuple[pl.Series, int]:
 
 
 def _unguarded(column: pl.Series) -> pl.Series:
+    if column.str.starts_with('="').any():
+        column = column.str.replace(QUOTED_CODE, "$1")
     marked = column.str.starts_with("'")
     if not marked.any():
         return column

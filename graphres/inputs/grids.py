@@ -1,5 +1,7 @@
 """The rows below the header of a CSV file or a sheet, without those that are no records."""
 
+import re
+
 import polars as pl
 
 from graphres.core import progress
@@ -15,15 +17,21 @@ UNIT = r"(?i)^\s*(\(\D{1,12}\)|\[\D{1,12}\]|\p{Sc}|%|°[cf]|[kmc]?[gml]|usd|eur|
 SAMPLE = 100
 #: It ends a table that was copied from a chat or from Markdown.
 CODE_FENCE = "```"
+#: Markdown and the consoles of databases rule off the header, and the consoles end with a count of the rows.
+RULE, ROW_COUNT = r"[\s:+]*-{2}[-\s:+]*", r"\s*\(\d+ rows?( affected)?\)\s*"
 
 
 def as_table(body: pl.DataFrame, header: Row, origin: str) -> pl.DataFrame:
     body = _without_repeated_header(without_empty_rows(body), header, origin)
+    if body.height > 1 and _is_only(RULE, body.row(0)):
+        progress.say(f"{origin}: skipped the line of dashes below the header.")
+        body = body.slice(1)
     if body.height > 1 and _is_units(body.head(SAMPLE)):
         progress.say(f"{origin}: skipped the units below the header: {listed(filter(None, body.row(0)), 4)}.")
         body = body.slice(1)
-    if body.height and [cell for cell in body.row(-1) if cell] == [CODE_FENCE]:
-        body = body.head(-1)
+    for ending in (CODE_FENCE, ROW_COUNT):
+        if body.height and _is_only(ending, body.row(-1)):
+            body = body.head(-1)
     if body.height > 2 and _is_totals(body.row(-1), body.head(-1)):
         progress.say(f"{origin}: skipped the totals in the last row: {listed(filter(None, body.row(-1)), 4)}.")
         body = body.head(-1)
@@ -51,8 +59,12 @@ def _without_repeated_header(body: pl.DataFrame, header: Row, origin: str) -> pl
     for column, name in names[:-1]:
         rows = rows.filter(column[rows].str.strip_prefix("\ufeff") == name)
     if len(rows):
-        progress.say(f"{origin}: skipped {len(rows):,} rows that repeat the header.")
+        progress.say(f"{origin}: skipped the header where it comes again, in {progress.counted(len(rows), 'row')}.")
     return _without(body, rows)
+
+
+def _is_only(pattern: str, row: Row) -> bool:
+    return all(re.fullmatch(pattern, cell) for cell in row if cell)
 
 
 def _is_units(top: pl.DataFrame) -> bool:

@@ -94,7 +94,9 @@ def _unwrapped(whole: dict[str, Any], content: Content, table: str | None) -> An
     shapes = {frozenset(value) if isinstance(value, dict) else None for value in whole.values()}
     is_keyed = len(whole) > 1 and len(shapes) == 1 and None not in shapes
     is_matrix = any(type(value) is list and list in map(type, value[:1]) for value in flat.values())
-    if not is_record and (is_keyed or is_matrix):
+    lengths = {len(value) if type(value) is list else 0 for value in whole.values()}
+    is_columns = len(whole) > 1 and len(lengths) == 1 and max(lengths) > 1
+    if is_columns or (not is_record and (is_keyed or is_matrix)):
         raise InputError(f"{content.origin} is one object with a table in it. {SHAPES} In pandas: orient='records'.")
     return whole
 

@@ -242,6 +242,7 @@ def test_quotes_are_checked_across_pieces(tmp_path, monkeypatch):
         ("a.zip", zipped({"a.png": ""}), "holds no table"),
         ("a.json", '{"people": [{"a": 1}], "firms": [{"a": 2}]}', "'people', 'firms'. Choose with --table"),
         ("a.json", '{"name": {"0": "Al", "1": "Bo"}, "city": {"0": "Cork", "1": "Hull"}}', "orient='records'"),
+        ("a.json", '{"id": [1, 2], "name": ["Al", "Bo"]}', "orient='records'"),
         ("a.json", '{"columns": ["name"], "data": [["Al"], ["Bo"]]}', "orient='records'"),
         ("a.json", '[\n{"id": 1},\n{"id": }\n]', "line 3"),
     ],
@@ -257,6 +258,20 @@ def test_a_missing_file_and_a_wrong_object_are_refused(tmp_path):
         read_table(tmp_path / "absent.csv")
     with pytest.raises(InputError, match="got dict"):
         read_table({"id": [1]})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "zip,name\n---,----\n02134,Al\n00501,Bo\n\n(2 rows affected)\n",
+        " zip | name\n-----+-----\n 02134 | Al\n 00501 | Bo\n(2 rows)\n",
+        "| zip | name |\n|:--|--:|\n| 02134 | Al |\n| 00501 | Bo |\n",
+        'zip,name\n="02134",Al\n"=""00501""",Bo\n',
+    ],
+)
+def test_what_consoles_and_exporters_put_around_the_values_is_no_data(tmp_path, text):
+    table = read(tmp_path, text).select(pl.all().str.strip_chars())
+    assert cells(table) == [["zip", "name"], ["02134", "Al"], ["00501", "Bo"]]
 
 
 def test_json_keeps_the_spelling_of_numbers_and_flattens_objects(tmp_path):
