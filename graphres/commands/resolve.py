@@ -130,13 +130,13 @@ def _decide_again(
     confirm: Callable[[str], None],
 ) -> tuple[str | None, Run, Changes]:
     """A stored dataset, from its graph alone."""
-    from graphres.stages import carrying_over, storing
+    from graphres.stages import carrying_over, rerunning, storing
     from graphres.store import dataset as datasets
     from graphres.store import reading
 
     with datasets.existing(name, uri) as old:
         stored = old.state.settings
-        run = storing.stored_run(old, reading.load(old), propose=model is not None)
+        run = rerunning.stored_run(old, reading.load(old), propose=model is not None)
         run.settings = _with_deciding(run, settings_from(config, overrides, stored))
         if config is not None:
             carrying_over.ask(old, carrying_over.dropped_rules(stored, run.settings), confirm)

@@ -15,7 +15,7 @@ from graphres.core.errors import InputError
 from graphres.inputs import lookup
 from graphres.inputs.headers import find, listed
 from graphres.inputs.tables import Source, origin_of, read_id_table
-from graphres.stages import storing
+from graphres.stages import rerunning
 from graphres.stages.changes import Changes
 from graphres.stages.editing import Editor
 from graphres.store import dataset as datasets
@@ -107,7 +107,7 @@ def learn(*, dataset: str | None = None, uri: str | None = None) -> Changes:
     """Fit the built-in systems and the ensemble again, with the decisions as labels. A model from a file stays."""
     progress.say("Learning from the answers...")
     with datasets.existing(dataset, uri) as stored, progress.journal(quiet=stored.state.references <= SMALL):
-        changes = storing.relearn(stored)
+        changes = rerunning.relearn(stored)
     progress.say(f"Changed: {changes}.")
     return changes
 

@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from graphres.core.arrays import Bools, no_rows
+from graphres.core.arrays import no_rows
 from graphres.core.progress import counted, say
+from graphres.core.references import References
 from graphres.core.settings import Settings
 from graphres.stages import rekeying, updates
 from graphres.stages.run import Run
@@ -32,7 +33,7 @@ def carry_over(run: Run, old: Dataset) -> pl.DataFrame:
     decisions = reading.decisions(old.graph).with_columns(current("left"), current("right"))
     stored = reading.in_order(before, keys)
     run.follow(old.state.run + 1, reading.as_labels(decisions, keys), stored["entity"])
-    return before.with_columns(updated=pl.col("id").is_in(keys.filter(_updated(run, old, stored)).implode()))
+    return before.with_columns(updated=pl.col("id").is_in(_updated(run, old, stored).implode()))
 
 
 def ask_before_losses(run: Run, old: Dataset, before: pl.DataFrame, confirm: Callable[[str], None]) -> None:
@@ -94,18 +95,25 @@ def _renamed(run: Run, old: Dataset, before: pl.DataFrame) -> pl.DataFrame:
     return renamed
 
 
-def _updated(run: Run, old: Dataset, stored: pl.DataFrame) -> Bools:
-    """Which of the run's references are stored with other values. The digests say which are worth reading."""
-    references, found = run.references, np.zeros(len(run.references), bool)
-    suspect = (stored["id"] == stored["stored_id"]).fill_null(False).to_numpy()
-    suspects = np.flatnonzero(suspect & ~layout.same_fields(stored["_digest"], references))
-    if len(suspects):
-        before = reading.references(old, stored["node"][suspects].to_numpy()).fields
-        new_source = [run.settings.source, old.state.settings.source] * (
-            run.settings.source != old.state.settings.source
-        )
-        found[suspects] = updates.differ(before, references.take(suspects).fields, len(suspects), but=new_source)
-    return found
+def _updated(run: Run, old: Dataset, stored: pl.DataFrame) -> pl.Series:
+    """The keys of the run's references that are stored with other values. The digests say which are worth reading."""
+    suspects = stored.filter(~layout.same_fields(stored["_digest"], run.references)).drop_nulls("node")
+    sources = [run.settings.source, old.state.settings.source]
+    found = [run.references.keys.clear()]
+    for (renamed,), rows in suspects.group_by(pl.col("id") != pl.col("stored_id")):
+        before, given = _side_by_side(run, old, rows)
+        passed_over = sources if renamed or sources[0] != sources[1] else []
+        if renamed:  # new keys come with new columns, which are no update
+            passed_over = [*passed_over, *set(before.fields.columns) ^ set(given.fields.columns)]
+        found.append(given.keys.filter(updates.differ(before.fields, given.fields, len(rows), but=passed_over)))
+    return pl.concat(found)
+
+
+def _side_by_side(run: Run, old: Dataset, inventory: pl.DataFrame) -> tuple[References, References]:
+    """Some rows of the inventory as they are stored, and in the same order as the run has them."""
+    rows = inventory.sort("stored_id")
+    given = run.references.take(run.references.keys.search_sorted(rows["id"]).to_numpy())
+    return reading.references(old, rows["node"].to_numpy()), given
 
 
 def _removed_again(run: Run, old: Dataset) -> int:
@@ -124,6 +132,5 @@ def _decided_strangers(run: Run, old: Dataset, before: pl.DataFrame) -> int:
     suspects = before.filter("updated", pl.col("id").is_in(decided.implode()))
     if suspects.is_empty():
         return 0
-    stored = reading.references(old, suspects["node"].to_numpy())
-    given = run.references.take(keys.search_sorted(stored.keys).to_numpy())
+    stored, given = _side_by_side(run, old, suspects)
     return int(updates.other_entities(stored.fields, given.fields, len(stored), old.state).sum())

@@ -20,9 +20,10 @@ from graphres.stages.changes import Changes
 from graphres.stages.naming import inherited
 from graphres.stages.proposing import Proposals, aligned, built_ins, propose, task_for
 from graphres.stages.rekeying import only_source
+from graphres.stages.rerunning import propose_again
 from graphres.stages.rules import all_constraints
 from graphres.stages.search import Search
-from graphres.stages.storing import propose_again, retire
+from graphres.stages.storing import retire
 from graphres.store import dataset as datasets
 from graphres.store import history, index, reading, writing
 from graphres.store.dataset import Dataset, State

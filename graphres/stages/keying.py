@@ -17,7 +17,7 @@ from graphres.inputs.headers import find, listed
 from graphres.inputs.parts import InputPart
 from graphres.inputs.references import references_of
 from graphres.inputs.results import is_result, user_columns
-from graphres.stages import arrivals, rekeying, storing, updates
+from graphres.stages import arrivals, rekeying, rerunning, updates
 from graphres.stages.editing import Editor
 from graphres.store import reading, writing
 
@@ -94,7 +94,7 @@ def into_source(editor: Editor, parts: list[InputPart], into: str) -> tuple[Edit
     twins = [stored_twins(editor, read(editor, part).keys).references for part in parts]
     clash = any(len(old) and (old.sources is None or old.sources.ne_missing(known or into).any()) for old in twins)
     if clash or state.settings.source is None:
-        editor = Editor(storing.make_room_for_source(editor.dataset, editor.own, qualified=clash), editor.own)
+        editor = Editor(rerunning.make_room_for_source(editor.dataset, editor.own, qualified=clash), editor.own)
     return editor, parts
 
 

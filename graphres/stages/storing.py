@@ -1,7 +1,7 @@
 """A run through Neo4j. The dataset comes out equal to the input; entity ids and decisions carry over."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,17 +13,9 @@ import polars as pl
 from graphres.core import progress, workers
 from graphres.core.arrays import Floats, Ints
 from graphres.core.candidate_graph import CandidateGraph
-from graphres.core.protocol import System
 from graphres.core.references import Labels
-from graphres.ensemble import methods
-from graphres.inputs.references import blocks_of
-from graphres.stages import versions
-from graphres.stages.bodies import with_bodies
-from graphres.stages.carrying_over import carry_over
 from graphres.stages.changes import Changes
-from graphres.stages.proposing import Proposals, built_ins
-from graphres.stages.rekeying import give_sources
-from graphres.stages.rules import with_blocks
+from graphres.stages.proposing import built_ins
 from graphres.stages.run import Run
 from graphres.stages.search import Search
 from graphres.store import dataset as datasets
@@ -59,65 +51,6 @@ def write(
     changes = changes or writer.anew(graph)
     datasets.sweep(graph)
     return changes
-
-
-def stored_run(dataset: Dataset, stored: reading.Stored, propose: bool, own: Sequence[System] = ()) -> Run:
-    """A run on the stored references. The built-in systems run again if `propose` says so, or if they have changed.
-
-    A model that came from a file stays, as far as it holds.
-    """
-    state, records, (model, statistics) = dataset.state, stored.records, dataset.model()
-    systems = [*built_ins(state.owners), *(system for system in own if system.name in state.owners)]
-    if not (propose or versions.outdated(model, systems)):
-        systems = []
-    proposals = Proposals(records.outputs, records.notes, state.owners, model.learned, statistics, model.versions)
-    if not systems:
-        proposals = replace(proposals, kinds=state.kinds, roles=state.roles, attributes=state.attributes)
-    references = with_bodies(records, state) if systems else records.references
-    if (propose or systems) and state.settings.block is not None and state.settings.mentions is None:
-        references = replace(references, blocks=blocks_of(references.fields[state.settings.block]))  # as `add` would
-        references = with_blocks(references, state.settings)
-    run = Run(references, state.settings, records.labels, systems, proposals, state.inputs, state.nodes)
-    run.added = records.added
-    if state.pretrained:
-        run.apply(model, f"The model of {dataset.graph.dataset}")
-    return run
-
-
-def relearn(dataset: Dataset) -> Changes:
-    """Fit the built-in systems and the ensemble again, with the decisions as labels, and decide everything again."""
-    run = stored_run(dataset, reading.load(dataset), propose=True)
-    before = carry_over(run, dataset)
-    run.propose()
-    return write(run, dataset.graph, dataset, before, "review")
-
-
-def propose_again(dataset: Dataset, own: Sequence[System] = ()) -> Dataset:
-    """Replace the candidates, scores and model by those of today's systems, in one commit. The entities stay."""
-    progress.say(
-        f"The dataset {dataset.graph.dataset} was scored by another release or with other weights, so it "
-        "is proposed again from its stored fields, once. Its entities, ids and decisions stay as they are, until "
-        "`graphres resolve` decides them anew."
-    )
-    stored = reading.load(dataset)
-    return _keeping_entities(stored_run(dataset, stored, propose=True, own=own), dataset, stored.members, "upgrade")
-
-
-def make_room_for_source(dataset: Dataset, own: Sequence[System], qualified: bool) -> Dataset:
-    """Give the dataset sources if it has none and, if `qualified`, the keys SOURCE:ID. The entities stay."""
-    stored = reading.load(dataset)
-    run = stored_run(dataset, stored, propose=True, own=own)
-    order = give_sources(run, qualified)
-    return _keeping_entities(run, dataset, stored.members[order], "new source")
-
-
-def _keeping_entities(run: Run, dataset: Dataset, members: pl.DataFrame, command: str) -> Dataset:
-    before = carry_over(run, dataset)
-    if run.pretrained is None and run.settings.method in methods.NEED_LABELS and not (run.labels or run.decisions):
-        run.settings = replace(run.settings, method=methods.AUTO)
-    run.propose()
-    write(run, dataset.graph, dataset, before, command, members.select("entity", "confidence", "name"))
-    return datasets.current(dataset.graph)
 
 
 def retire(graph: Graph, before: pl.DataFrame, after: pl.DataFrame, changes: Changes) -> None:

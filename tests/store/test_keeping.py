@@ -202,6 +202,15 @@ def test_the_old_file_undoes_nothing_unasked(name, file, row):
     assert graphres.resolve(current, dataset=name, must_match="email").changes.updated == 2
 
 
+def test_the_old_file_undoes_no_update_unasked_when_the_keys_change_too(name, file):
+    graphres.resolve(file("crm.csv", CRM), dataset=name)
+    graphres.add(file("fix.csv", "id,phone\n2,555-0999\n"), dataset=name)
+    both = [file("crm.csv", CRM), file("shop.csv", SHOP)]
+    with pytest.raises(graphres.InputError, match="1 reference that `add` updated"):
+        graphres.resolve(both, dataset=name)
+    assert graphres.resolve(both, dataset=name, yes=True).changes.updated == 1
+
+
 def test_repeating_a_decision_keeps_its_note(name, file, decided):
     graphres.resolve(file("crm.csv", CRM), dataset=name)
     graphres.same("1", "2", by="Ada", note="rang", dataset=name)
