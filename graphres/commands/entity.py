@@ -15,6 +15,7 @@ from graphres.core.records import Records
 from graphres.stages.editing import Editor
 from graphres.stages.rules import matching_values
 from graphres.store import reading
+from graphres.tables import notes
 
 Value = str | list[str] | None
 
@@ -25,7 +26,7 @@ TELLING = 0.3
 #: A neighbour is listed only if it is the same with at least this probability.
 POSSIBLE = 0.01
 #: What a clerk would call the retrieval models.
-SPOKEN = {
+VIEWS = {
     "page": "their wording",
     "region": "the words near the name",
     "phrases": "how the person is described",
@@ -157,8 +158,8 @@ def entity_of(editor: Editor, key: str) -> str:
 def shown_fields(records: Records) -> list[dict[str, Value]]:
     """Each reference's fields, and a page's title, address and excerpt."""
     fields = records.references.fields
-    notes = [name for name in ("title", "url", "excerpt") if name in records.notes.columns and name not in fields]
-    columns = [*fields, *(records.notes[name] for name in notes)]
+    noted = [name for name in ("title", "url", "excerpt") if name in records.notes.columns and name not in fields]
+    columns = [*fields, *(records.notes[name] for name in noted)]
     return pl.DataFrame(columns).to_dicts() if columns else [{} for _ in records.references.keys]
 
 
@@ -166,7 +167,7 @@ def sentence(clues: list[Clue]) -> str:
     """Such as "They agree on phone and city. They are alike in name. They differ in email." """
     found: dict[str, list[str]] = {"agree on": [], "are alike in": [], "differ in": []}
     for clue in clues:
-        name = SPOKEN.get(re.sub(r" \(R\d\)$", "", clue.field), clue.field) if _is_view(clue) else clue.field
+        name = (VIEWS if _is_view(clue) else notes.SPOKEN).get(re.sub(r" \(R\d\)$", "", clue.field), clue.field)
         if clue.verdict == "equal" or clue.left and clue.left.casefold().split() == clue.right.casefold().split():
             found["agree on"].append(name)
         elif clue.weight is not None and clue.weight > TELLING:

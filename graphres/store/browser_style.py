@@ -16,7 +16,7 @@ def _node(colour: str, text: str, diameter: int) -> dict[str, str]:
 
 
 def _arrow(colour: str, width: int, caption: str) -> dict[str, str]:
-    sizes = {"shaft-width": f"{width}px", "font-size": "12px", "padding": "3px"}
+    sizes = {"shaft-width": f"{width}px", "font-size": "11px", "padding": "3px"}
     return {"color": colour, "text-color-external": "#000", "text-color-internal": "#FFF", "caption": caption, **sizes}
 
 
@@ -31,9 +31,10 @@ def commands(generation: str | None = None) -> list[str]:
         **{f"relationship.{name}": {"color": GREY} for name in ("RAN", "USES")},
         "node.Reference": reference,
         "node.Entity": entity,
+        # Browser leaves 90 pixels between two nodes, and cuts off a longer caption.
         "relationship.REFERS_TO": _arrow(GREEN, 3, "{confidence}"),
-        "relationship.CANDIDATE": _arrow(ORANGE, 2, "same: {same}, {probability}"),
-        "relationship.DECIDED": _arrow(RED, 5, "same: {same}, by {by}"),
+        "relationship.CANDIDATE": _arrow(ORANGE, 2, "{same}, {probability}"),
+        "relationship.DECIDED": _arrow(RED, 5, "same: {same}"),
     }
     if generation:
         style |= {f"node.graphres_r_{generation}": reference, f"node.graphres_e_{generation}": entity}

@@ -15,7 +15,7 @@ def test_browser_draws_what_was_decided_in_its_colours(browser, neo4j, name, req
     if neo4j.browser is None:
         pytest.skip("only the local server's Browser is known")
     graphres.resolve(request.config.rootpath / "examples/customers.csv", dataset=name)
-    graphres.different("c01", "c02", by="Ada", dataset=name)
+    graphres.different("c13", "c08", by="Ada", dataset=name)
     view = graphres.browse("c01", dataset=name, show=False)
     assert neo4j.password not in view.url
     page, hosts = browser.new_page(viewport={"width": 1280, "height": 1000}), set()
@@ -31,7 +31,9 @@ def test_browser_draws_what_was_decided_in_its_colours(browser, neo4j, name, req
     page.locator("g.node").first.hover(force=True)  # Browser then draws again, with the styles that its legend added
     page.wait_for_timeout(1_000)
     if folder := os.environ.get("GRAPHRES_TEST_PICTURES"):  # the manual's
-        page.screenshot(path=f"{folder}/browser.png")
+        page.mouse.move(0, 0)
+        page.wait_for_timeout(1_000)
+        page.get_by_test_id("frame").first.screenshot(path=f"{folder}/browser.png")
 
     def colours(selector):
         return page.locator(selector).evaluate_all("marks => marks.map(mark => mark.getAttribute('fill'))")
@@ -41,6 +43,7 @@ def test_browser_draws_what_was_decided_in_its_colours(browser, neo4j, name, req
     assert len(arrows) == len(results), "Browser added links of its own"
     assert (arrows.count(browser_style.GREEN), arrows.count(browser_style.RED)) == (results.count("member"), 1)
     assert "Margarethe" in " ".join(page.locator("g.node text").all_text_contents())
+    assert "…" not in "".join(page.locator("g.relationship text").all_text_contents())
     assert hosts - {None} == {"127.0.0.1"}
     page.close()
 
