@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from graphres.core import folders
-from graphres.core.errors import InputError
+from graphres.core.errors import GraphresError, InputError
 from graphres.store.server import configuration, control, jars, java
 from graphres.store.server.configuration import Memory
 from graphres.store.server.home import Home
@@ -66,6 +66,19 @@ def test_the_first_java_that_fits_is_used(tmp_path, monkeypatch, in_java_home, o
     fake_java(tmp_path / "java-21/lib/jvm", "21")
     (tmp_path / "java-21/complete").touch()
     assert java.find_or_fetch().build == chosen
+
+
+@posix
+def test_without_a_java_the_installers_failure_is_explained(tmp_path, monkeypatch):
+    (tmp_path / "uv").write_text('#!/bin/sh\necho "no index for $*" >&2\nexit 1\n')
+    (tmp_path / "uv").chmod(0o755)
+    for name in ("PATH", "JAVA_HOME", "GRAPHRES_CACHE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    monkeypatch.delenv("UV", raising=False)
+    monkeypatch.setitem(sys.modules, "pip", None)
+    with pytest.raises(GraphresError, match="(?s)no index for pip install .*py-rattler.*or install Java 21"):
+        java.find_or_fetch()
+    assert not [path for path in tmp_path.iterdir() if path.is_dir()]
 
 
 def test_a_store_from_an_unfinished_first_start_is_set_aside(tmp_path):

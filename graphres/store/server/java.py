@@ -1,10 +1,12 @@
 """A Java that can run the server: the user's own if it fits, else one from conda-forge."""
 
+import importlib.util
 import os
 import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +17,8 @@ from graphres.store.server.locking import exclusively
 #: Neo4j 5.26 needs 17. Each release removes more of the internals that it uses, so later ones are not assumed to work.
 RELEASES = range(17, 26)
 FETCHED_RELEASE = 21
+#: It takes 86 MB and is needed at most once, so it is installed for that one time.
+CONDA_CLIENT = "py-rattler==0.30.0"
 #: Where conda-forge puts `java` on Linux and macOS, and on Windows.
 FETCHED_BINARIES = ["lib/jvm/bin", "Library/lib/jvm/bin", "Library/bin"]
 
@@ -73,13 +77,22 @@ def _fetch(prefix: Path) -> Java:
 def _install(prefix: Path) -> Java | None:
     progress.say(f"No Java {RELEASES[0]} to {RELEASES[-1]} was found. Fetching OpenJDK into {prefix}.")
     shutil.rmtree(prefix, ignore_errors=True)
-    command = [sys.executable, "-P", str(Path(__file__).with_name("openjdk.py")), str(FETCHED_RELEASE), str(prefix)]
-    with progress.stage("fetch Java"):
-        installed = subprocess.run(command, capture_output=True, text=True, errors="replace")
-        if installed.returncode != 0:
-            raise GraphresError(
-                f"Could not fetch Java from conda-forge: {installed.stderr.strip()}\n"
-                f"Try again, or install Java {FETCHED_RELEASE}. --uri and --in-memory need no Java."
-            )
+    script = [sys.executable, "-P", str(Path(__file__).with_name("openjdk.py")), str(FETCHED_RELEASE), str(prefix)]
+    with progress.stage("fetch Java"), tempfile.TemporaryDirectory(dir=prefix.parent) as client:
+        for command in ([*_installer(), "--quiet", "--target", client, CONDA_CLIENT], [*script, client]):
+            done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+            if done.returncode != 0:
+                raise GraphresError(
+                    f"Could not fetch Java from conda-forge: {done.stderr.strip()}\n"
+                    f"Try again, or install Java {FETCHED_RELEASE}. --uri and --in-memory need no Java."
+                )
     (prefix / "complete").touch()
     return _fetched(prefix)
+
+
+def _installer() -> list[str]:
+    """The command that installs a Python package. An environment that uv has made has no pip."""
+    uv = shutil.which(os.environ.get("UV") or "uv")
+    if uv and importlib.util.find_spec("pip") is None:
+        return [uv, "pip", "install", "--python", sys.executable]
+    return [sys.executable, "-m", "pip", "install"]

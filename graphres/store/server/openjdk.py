@@ -1,4 +1,4 @@
-"""Installs conda-forge's OpenJDK: `python openjdk.py RELEASE PREFIX`.
+"""Installs conda-forge's OpenJDK: `python openjdk.py RELEASE PREFIX CLIENT`, where CLIENT is a folder with py-rattler.
 
 It runs as a process of its own, because a notebook already has an event loop, and so that Ctrl-C ends it at once.
 """
@@ -25,4 +25,5 @@ async def install(release: str, prefix: Path) -> None:
 
 if __name__ == "__main__":
     sys.tracebacklimit = 0
+    sys.path.insert(0, sys.argv[3])
     asyncio.run(install(sys.argv[1], Path(sys.argv[2])))
