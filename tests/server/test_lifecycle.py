@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 import requests
+from java_for_tests import short_lived
 from neo4j.exceptions import DatabaseError
 from typer.testing import CliRunner
 
@@ -34,6 +35,7 @@ def first_start(tmp_path_factory):
         printed = [starter.communicate(timeout=900) for starter in starters]
         with connect(control.start()) as driver:
             driver.execute_query("CREATE (:Kept)")
+        patch.setattr(configuration, "java_options", short_lived)
         yield printed
         control.stop()
 
@@ -128,7 +130,16 @@ def test_it_stops_when_idle_but_not_under_a_client(home):
     assert ends(server)
     assert "Stopped." in home.console.read_text()
     assert CliRunner().invoke(app, ["status"]).output.startswith("Not running.")
-    assert control.start() == address
+
+
+def test_a_port_taken_during_the_start_is_given_up(home, monkeypatch):
+    control.stop()
+    choose = configuration.free_ports
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        raced = [[other.getsockname()[1], choose([0])[0]]]
+        monkeypatch.setattr(configuration, "free_ports", lambda ports: raced.pop() if raced else choose(ports))
+        assert kept() == 1
+        assert other.getsockname()[1] not in home.ports()
 
 
 def test_it_survives_a_power_cut_a_reused_pid_and_a_taken_port(home):
@@ -149,19 +160,9 @@ def test_it_survives_a_power_cut_a_reused_pid_and_a_taken_port(home):
         assert driver.execute_query("MATCH (n:Kept) RETURN n.written").records[0][0] == "just before"
 
 
-def test_a_port_taken_during_the_start_is_given_up(home, monkeypatch):
-    control.stop()
-    choose = configuration.free_ports
-    with socket.create_server(("127.0.0.1", 0)) as other:
-        raced = [[other.getsockname()[1], choose([0])[0]]]
-        monkeypatch.setattr(configuration, "free_ports", lambda ports: raced.pop() if raced else choose(ports))
-        assert kept() == 1
-        assert other.getsockname()[1] not in home.ports()
-
-
 @pytest.mark.skipif(sys.platform != "linux", reason="limits another process")
 def test_it_recovers_from_a_write_that_the_disk_refused(home):
-    server = server_process()
+    server, address = server_process(), control.start()
     unlimited = server.rlimit(psutil.RLIMIT_FSIZE)
     with connect(control.start()) as driver, driver.session() as session:
         server.rlimit(psutil.RLIMIT_FSIZE, (2**20, unlimited[1]))
@@ -170,6 +171,7 @@ def test_it_recovers_from_a_write_that_the_disk_refused(home):
     server.rlimit(psutil.RLIMIT_FSIZE, unlimited)
     assert kept() == 1
     assert not control.stop(only_pid=server.pid)
+    assert control.start() == address, "a restart keeps the ports and the password"
 
 
 def test_a_lost_password_is_replaced_and_the_graph_stays(home):

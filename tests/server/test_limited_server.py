@@ -3,6 +3,7 @@
 import made_up
 import polars as pl
 import pytest
+from java_for_tests import short_lived
 
 import graphres
 from graphres.core import workers
@@ -26,6 +27,7 @@ def restart_with(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GRAPHRES_HOME", str(tmp_path_factory.mktemp("limited")))
         patch.delenv("GRAPHRES_URI", raising=False)
+        patch.setattr(configuration, "java_options", short_lived)
         restart("dbms.memory.transaction.total.max=40m")
         yield restart
         control.stop()

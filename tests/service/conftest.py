@@ -51,6 +51,13 @@ def customers(name, request):
     return graphres.resolve(request.config.rootpath / "examples/customers.csv", dataset=name, quiet=True)
 
 
+@pytest.fixture(scope="module")
+def unchanging(neo4j, request):
+    """The customers, for the tests that only read."""
+    yield graphres.resolve(request.config.rootpath / "examples/customers.csv", dataset="served-for-reading", quiet=True)
+    graphres.drop("served-for-reading", yes=True)
+
+
 @pytest.fixture
 def doubtful(name):
     """Two doubtful merges, two likely misses, and an entity of four that is sure."""

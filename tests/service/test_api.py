@@ -42,17 +42,25 @@ def test_match_add_and_read_back(http, customers, name):
     assert explained["probability"] == graphres.explain("c02", "c10", dataset=name).probability
 
 
-def test_it_follows_other_commands_and_does_not_wait_for_them(http, customers, name):
+def test_it_follows_other_commands_down_to_an_empty_dataset_and_does_not_wait_for_them(http, customers, name):
+    at = f"/api/datasets/{name}"
+
     def found():
-        return http.post(f"/api/datasets/{name}/match", json={"records": [STRANGER]}).json()["results"][0]
+        return http.post(f"{at}/match", json={"records": [STRANGER]}).json()["results"][0]
 
     assert found() == []
     graphres.add(pl.DataFrame([{"id": "z", **STRANGER}]), dataset=name, quiet=True)
     with datasets.existing(name, None):
         assert found()[0]["reference"] == "z"
 
+    graphres.remove([*customers.entities, "z"], dataset=name)
+    assert found() == http.get(f"{at}/search").json() == http.get(f"{at}/search?q=Tobias").json() == []
+    assert http.post(f"{at}/doubts/next", json={"reviewer": "Ada"}).json()["left"] == 0
 
-def test_search_finds_ids_words_and_misspelt_names(http, customers, name):
+
+def test_search_finds_ids_words_and_misspelt_names(http, unchanging):
+    customers, name = unchanging, unchanging.dataset
+
     def first(text):
         hits = http.get(f"/api/datasets/{name}/search", params={"q": text}).json()
         return (hits[0]["entity"], hits[0]["exact"]) if hits else None
@@ -61,14 +69,6 @@ def test_search_finds_ids_words_and_misspelt_names(http, customers, name):
     assert first("c06") == first(jose) == first("ALBARRÁN, jose") == first("48 foundry") == (jose, True)
     assert first("Jose Albaran") == (jose, False)
     assert first(".* \\E(") is None
-
-
-def test_a_dataset_without_references_is_served(http, customers, name):
-    graphres.remove(list(customers.entities), dataset=name)
-    at = f"/api/datasets/{name}"
-    assert http.get(f"{at}/search").json() == http.get(f"{at}/search?q=Tobias").json() == []
-    assert http.post(f"{at}/doubts/next", json={"reviewer": "Ada"}).json()["left"] == 0
-    assert http.post(f"{at}/match", json={"records": [TOBIAS]}).json() == {"results": [[]]}
 
 
 def test_taking_out_and_joining_move_whole_entities(http, doubtful, name, groups):
@@ -100,7 +100,8 @@ def test_two_reviewers_never_get_the_same_doubt(http, doubtful, name, groups):
     assert groups() == ["ef", "gh", "wxyz"]
 
 
-def test_a_reconciliation_client_matches_a_column(http, customers, name):
+def test_a_reconciliation_client_matches_a_column(http, unchanging):
+    customers, name = unchanging, unchanging.dataset
     path = next(found["reconcile"] for found in http.get("/api/datasets").json() if found["name"] == name)
     address = str(http.base_url.join(path))
     sheet = pandas.DataFrame({"who": ["Tobias Lindqvist", "Hanelore Vasquez"], "town": ["Fenwick", "Millbrook"]})
@@ -149,7 +150,9 @@ def test_other_sites_are_refused_even_with_the_token(http, headers, status):
     assert response.status_code == status and "Access-Control-Allow-Origin" not in response.headers
 
 
-def test_bad_input_is_told_its_cause(http, doubtful, name, monkeypatch):
+def test_bad_input_is_told_its_cause(http, unchanging, monkeypatch):
+    name = unchanging.dataset
+
     def refusal(path, **request):
         response = http.post(f"/api/datasets/{path}", **request)
         return f"{response.status_code} {response.json()['detail']}"
@@ -162,7 +165,7 @@ def test_bad_input_is_told_its_cause(http, doubtful, name, monkeypatch):
     assert refusal(f"{name}/match", content=b'{"records": [{"a": "\\ud800"}]}', headers=as_json).startswith("422")
     assert "Content-Type" in refusal(f"{name}/match", content=json.dumps({"records": [TOBIAS]}))
     assert refusal(f"{name}/match", json={"records": [{"name": {"given": "Ann"}}]}).count("records.0.name") == 1
-    decision = {"left": "a", "right": "nobody", "same": True, "by": "Ada"}
+    decision = {"left": "c01", "right": "nobody", "same": True, "by": "Ada"}
     assert refusal(f"{name}/decisions", json=decision).startswith("404") and "by" in refusal(f"{name}/join", json={})
     monkeypatch.setattr(guard, "BODY_BYTES", 1_000)
     assert refusal(f"{name}/match", content=b" " * 2_000, headers=as_json).startswith("413")

@@ -29,16 +29,13 @@ def test_ids_get_back_the_zeros_that_a_spreadsheet_dropped(name):
     assert sorted(decided) == [("009", "010", True), ("009", "7", False)]
 
 
-@pytest.mark.parametrize(
-    ("rows", "message"),
-    [
-        ([("a", "b", "yes"), ("b", "c", "yes"), ("a", "c", "no")], "contradict"),
-        ([("a", "b", "no"), ("c", "nobody", "no")], "no reference 'nobody'"),
-        ([("a", "b", "no"), ("c", None, "no")], "record 2"),
-        ([("a", "b", "no"), ("c", "d", "banana")], "neither yes nor no"),
-    ],
-)
-def test_one_bad_answer_saves_none(doubtful, name, rows, message):
-    with pytest.raises(graphres.InputError, match=message):
-        graphres.review_answers(pl.DataFrame(rows, ["left", "right", "answer"], orient="row"), dataset=name)
-    assert graphres.export(dataset=name, decisions=True).is_empty()
+def test_one_bad_answer_saves_none(doubtful, name):
+    for message, rows in {
+        "contradict": [("a", "b", "yes"), ("b", "c", "yes"), ("a", "c", "no")],
+        "no reference 'nobody'": [("a", "b", "no"), ("c", "nobody", "no")],
+        "record 2": [("a", "b", "no"), ("c", None, "no")],
+        "neither yes nor no": [("a", "b", "no"), ("c", "d", "banana")],
+    }.items():
+        with pytest.raises(graphres.InputError, match=message):
+            graphres.review_answers(pl.DataFrame(rows, ["left", "right", "answer"], orient="row"), dataset=name)
+        assert graphres.export(dataset=name, decisions=True).is_empty()
