@@ -114,10 +114,10 @@ def _namesakes(names: pl.Series) -> Ints:
 
 def _read_attribute(references: References, folded: Folded, attribute: Attribute) -> Values:
     spellings = [[part for part in parts if part.column in references.fields.columns] for parts in attribute.spellings]
-    read = [_read_spelling(references, folded, attribute, parts) for parts in spellings if parts]
-    if not read:
+    if not any(references.fields[part.column].count() for parts in spellings for part in parts):
         blank = pl.repeat(None, len(references), dtype=pl.String, eager=True)
         return Values(blank, [blank.cast(pl.Float64)] * number_count(attribute))
+    read = [_read_spelling(references, folded, attribute, parts) for parts in spellings if parts]
     if len(read) == 1:
         return read[0]
     if not number_count(attribute):
