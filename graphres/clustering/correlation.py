@@ -11,12 +11,15 @@ from graphres.clustering.contraction import contract
 from graphres.clustering.moves import move_nodes
 from graphres.core.arrays import Floats, Ints, first_of, kernel, stable_order
 from graphres.core.constraints import Constraints
+from graphres.core.routines import routine
 from graphres.core.workers import threaded
 
 #: Contraction and local search take turns at most this often.
 ROUNDS = 8
 #: About this many edges make one task for a thread.
 TASK = 100_000
+#: The pairs of so many nodes fit the bits of one integer. A gain above the second is no rounding error.
+FEW, CLEAR_GAIN = 8, 1e-6
 
 
 def correlate(
@@ -83,6 +86,21 @@ def _tags(constraints: Constraints) -> Ints:
     return np.array(held.group_by("node", "tag").agg(value).sort("node", "tag").to_numpy(), np.int64, order="C")
 
 
+@routine
+def _is_clique(
+    low: int, high: int, first: int, last: int, sizes: Floats, edges: Ints, gain: Floats, repulsion: float
+) -> bool:
+    """Whether every two of a few nodes attract each other. Most parts are such, and need no search."""
+    count, pairs, seen = high - low, 0, 0
+    for edge in range(first, last if count <= FEW else first):
+        a, b = edges[edge, 0], edges[edge, 1]
+        if gain[edge] <= repulsion * sizes[a] * sizes[b] + CLEAR_GAIN:
+            return False
+        bit = 1 << ((min(a, b) - low) * FEW + max(a, b) - low)
+        pairs, seen = pairs + (seen & bit == 0), seen | bit
+    return 2 * pairs == count * (count - 1)
+
+
 @kernel
 def _solve(
     found: Ints,
@@ -98,6 +116,9 @@ def _solve(
     """Fill in `found` for each part. A row of `starts` is where a part's nodes, edges and tags begin."""
     for part in range(len(starts) - 1):
         (low, first_edge, first_tag), (high, last_edge, last_tag) = starts[part], starts[part + 1]
+        if first_tag == last_tag and _is_clique(low, high, first_edge, last_edge, sizes, edges, gain, repulsion):
+            found[low:high] = low
+            continue
         label = np.arange(high - low)
         own_edges, own_tags = np.empty((last_edge - first_edge, 2), np.int64), tags[first_tag:last_tag].copy()
         for edge in range(len(own_edges)):
