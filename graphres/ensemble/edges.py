@@ -25,7 +25,7 @@ UNSCORED = (0.02, 0.9)
 MARGIN, SCALE = 0.002, 3.0
 #: The primary system is sure of a decision that it gives this probability.
 SURE = 0.99
-#: A score of this name is 0 on a pair with a decisive difference.
+#: A score of this name is 0 on a pair with a decisive difference, and 1 on one with a decisive agreement.
 DIFFERENCES = "differences"
 #: A dataset's profile is taken as if it had this many more candidates with the usual figures.
 PROFILE_PRIOR, USUAL_NEAR_MISSES, USUAL_SCORE, USUAL_AGREEMENT = 20, 0.15, 0.9, 0.7
@@ -93,16 +93,20 @@ class Edges:
 
     @cached_property
     def settled(self) -> Bools:
-        """Where the primary system is sure and all others agree. Most of a large table is, and needs no features."""
+        """Where the primary system is sure and all others agree, or joins a decisive agreement. Most of a large table
+        is, and needs no features."""
         sure = np.where(self.inside, self.score, 1 - self.score) > SURE
-        return sure & (self.joined == self.inside[:, None]).all(axis=1)
+        return (sure & (self.joined == self.inside[:, None]).all(axis=1)) | (self.inside & self._differences_at(1))
 
     @cached_property
     def vetoed(self) -> Bools:
         """The candidates between two clusters whose ends have a decisive difference."""
+        return ~self.inside & self._differences_at(0)
+
+    def _differences_at(self, score: int) -> Bools:
         if DIFFERENCES not in self.graph.scorers:
             return np.zeros_like(self.inside)
-        return ~self.inside & (self.graph.scores[:, self.graph.scorers.index(DIFFERENCES)] == 0)
+        return self.graph.scores[:, self.graph.scorers.index(DIFFERENCES)] == score
 
     @cached_property
     def stakes(self) -> Floats:

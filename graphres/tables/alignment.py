@@ -6,6 +6,7 @@ import numpy as np
 
 from graphres.core.arrays import Ints
 from graphres.core.routines import routine
+from graphres.tables.vocabulary import PLACE
 from graphres.tables.words import CODE, FILLER, FLAT, HAN, LEGAL_FORM, LETTER, NUMERAL, PLAIN, QUANTITY
 
 #: The longest runs of letters that are compared by edit distance.
@@ -16,8 +17,9 @@ UNMATCHED, CONFUSED, MISTYPED, SHORTENED, EQUAL = range(5)
 NICKNAME, SKELETON, INSIDE = 0.9, 0.75, 0.75
 #: A misspelling must be at least this alike: in the same attribute, and in another.
 NEAR_SLIP, FAR_SLIP = 0.3, 0.55
-#: Two slips take a word of seven letters: Suresh is not Naresh.
-SECOND_SLIP = 0.4
+#: Two slips take a word of seven letters: Suresh is not Naresh. Three take one of thirteen.
+SECOND_SLIP, THIRD_SLIP = 0.4, 0.5
+_LEAST_LIKENESS = (0.0, 0.0, SECOND_SLIP, THIRD_SLIP)
 
 
 @routine
@@ -198,7 +200,7 @@ def match_similar(
             if min(word.form, other.form) >= NUMERAL:
                 likeness = 1 - distance / longest
                 word.near, other.near = max(word.near, likeness), max(other.near, likeness)
-            elif likeness > (NEAR_SLIP if near else FAR_SLIP) and (distance == 1 or likeness > SECOND_SLIP):
+            elif likeness > (NEAR_SLIP if near else FAR_SLIP) and likeness > _LEAST_LIKENESS[min(distance, 3)]:
                 _pair(a, i, b, j, min(likeness, 0.94), MISTYPED)
 
 
@@ -221,3 +223,14 @@ def match_nicknames(
             alike = word.match > 0 and abs((word.end - word.start) - (other.end - other.start)) <= 2
             if alike and word.part == 0 and in_lexicon(word.hash, lexicon) and in_lexicon(other.hash, lexicon):
                 word.how = other.how = CONFUSED
+
+
+@routine
+def part_places(a: Any, a_low: int, a_high: int, b: Any) -> None:
+    """Undo the matches between two places that are only spelled alike, as Niger and Nigeria are."""
+    for i in range(a_low, a_high):
+        word = a[i]
+        if 0 < word.match < 0.95 and word.senses & b[word.partner].senses & PLACE:
+            if b[word.partner].partner == i:
+                unmatch(b, word.partner, word.partner + 1)
+            unmatch(a, i, i + 1)

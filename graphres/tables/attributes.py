@@ -12,6 +12,8 @@ from graphres.tables.headers import DESCRIBES, SHARED
 from graphres.tables.kinds import IGNORE, KINDS, Comparison, coordinates, quantities, text
 
 NAME_KINDS = {"person": 1.0, "firm": 0.8, "text": 0.6, "name": 0.5, "address": 0.0, "prose": -0.5, "category": -1.0}
+#: The merit of any other kind, by its header: a host is named by an address, and a car only by its number.
+NAME_MEANINGS = {"name": -0.5, "identifier": -1.5}
 #: Two sources' columns are one attribute above this likeness of their values, to which their headers add.
 ALIKE, SAME_MEANING, SAME_KIND, BOTH_NAME = 0.35, 0.3, 0.2, 0.3
 #: Kinds that say enough alone: two sources' phone numbers are one attribute, even if no number is in both.
@@ -21,15 +23,16 @@ _PRECEDENCE = ("person", "address", "date", "phone", "postcode", "firm", "text",
 _NUMERIC = (Comparison.NUMBER, Comparison.YEAR)
 #: The kinds that join a column of each kind from beside it, to make one value.
 _COMPANIONS = {
-    "given": ("middle", "surname", "suffix"),
-    "surname": ("middle", "suffix"),
-    "person": ("suffix",),
+    "given": ("title", "middle", "surname", "suffix"),
+    "surname": ("middle", "suffix", "title"),
+    "person": ("suffix", "title"),
     "address": ("house", "flat"),
     "year": ("month", "day"),
 }
 _LONE_KINDS = {
     "middle": "name",
     "suffix": "category",
+    "title": "category",
     "house": "code",
     "flat": "code",
     "month": "category",
@@ -68,7 +71,8 @@ class Group:
         against = {SHARED: 1.5, DESCRIBES: 4.0}.get(hint.role or "", 0.0) + 2 * (self.meaning == "alias")
         varied = max(column.distinct for column in self.columns) ** 0.5
         filled = max(column.filled for column in self.columns)
-        return hint.naming - against + NAME_KINDS.get(self.kind, -3.0) + 2.5 * varied + 2 * filled
+        of_kind = NAME_KINDS.get(self.kind, NAME_MEANINGS.get(self.meaning, -3.0))
+        return hint.naming - against + of_kind + 2.5 * varied + 2 * filled
 
     @cached_property
     def terms(self) -> pl.DataFrame:

@@ -9,8 +9,9 @@ import numpy as np
 from graphres.core import workers
 from graphres.core.arrays import Bools, Floats, Ints, no_rows, pair_codes
 from graphres.core.progress import Stage
+from graphres.tables.agreements import floors
 from graphres.tables.comparison import Comparer
-from graphres.tables.differences import Difference, ceilings, floors
+from graphres.tables.differences import Difference, ceilings
 from graphres.tables.features import (
     CONTAINED,
     CONTRAST,

@@ -118,7 +118,7 @@ def _look_of(sample: pl.Series, is_list: bool) -> str:
     if look:
         return look
     if share(sample, rf"^{people.TITLE}\.?$") > 0.7:
-        return IGNORE
+        return "title"
     if sample.n_unique() <= min(30, len(sample) / 8) and mean(sample.str.count_matches(r"\w+")) < 3:
         return "category"
     words = mean(sample.str.count_matches(r"\w+"))

@@ -7,19 +7,19 @@ import numpy as np
 from graphres.core.arrays import Floats, Ints, kernel
 from graphres.core.routines import routine
 from graphres.tables import value_fields
-from graphres.tables.alignment import in_lexicon, match_equal, match_nicknames, match_parts, match_similar, unmatch
 from graphres.tables.features import EQUAL, FIELD, MISSING, NAME_WORDS, NATS, ROW, Comparisons
-from graphres.tables.frequencies import STEPS, TRIGRAMS, Frequencies, damping, list_trigrams, slot_of, weigh
+from graphres.tables.frequencies import STEPS, TRIGRAMS, Frequencies, list_trigrams, slot_of, weigh
 from graphres.tables.kinds import Comparison
 from graphres.tables.kinds.nicknames import lexicon
 from graphres.tables.layout import Layout
 from graphres.tables.records import Records, number_places
+from graphres.tables.row_alignment import FILTER, align_rows, mark_elsewhere
+from graphres.tables.row_features import compare_rows
+from graphres.tables.vocabulary import look_up, vocabulary
 from graphres.tables.word_fields import SIDE, compare_sides, sum_side
-from graphres.tables.words import CODE, HAN, MOST_LETTERS, Row, empty_row, split
+from graphres.tables.words import MOST_LETTERS, Row, empty_row, split
 
 PERSON, ADDRESS, PROSE, WHOLE, NUMBER, YEAR, DATE, POINT = map(int, list(Comparison)[1:])
-#: Slots of the filter that tells most words that a row does not hold.
-FILTER = 4096
 
 
 class Comparer(NamedTuple):
@@ -28,6 +28,8 @@ class Comparer(NamedTuple):
     #: For each attribute: its `Comparison`, and where its numbers begin.
     comparisons: Ints
     numbers: Ints
+    #: A bit for each attribute whose words may have slipped into another. A name in a list is someone else's.
+    movable: int
     #: For each attribute, its first field, and after the last the number of fields.
     fields: Ints
     #: float32 (attributes, attributes): how far the second follows from the first.
@@ -36,6 +38,7 @@ class Comparer(NamedTuple):
     habits: Floats
     frequencies: Frequencies
     lexicon: Ints
+    vocabulary: Ints
 
     @classmethod
     def of(cls, layout: Layout, frequencies: Frequencies) -> "Comparer":
@@ -43,11 +46,17 @@ class Comparer(NamedTuple):
         return cls(
             np.array([attribute.comparison for attribute in layout.attributes], np.int64),
             number_places(layout),
+            sum(
+                (attribute.comparison <= WHOLE or attribute.comparison == YEAR) << at
+                for at, attribute in enumerate(layout.attributes)
+                if attribute.kind != "list"
+            ),
             np.searchsorted([field.attribute for field in layout.fields], np.arange(count + 1)),
             np.zeros((count, count), np.float32),
             np.zeros((1, 3), np.float32),
             frequencies,
             lexicon(),
+            vocabulary(),
         )
 
     def compare(self, records: Records, left: Ints, right: Ints, word_slots: int = 0) -> Comparisons:
@@ -99,7 +108,7 @@ def _compare_pairs(
     comparisons, first_fields, habits, names = plan.comparisons, plan.fields, plan.habits, plan.lexicon
     terms, surprisals, trigram_weights, quantiles = plan.frequencies
     levels, fields, rows, name_words = out
-    width = len(comparisons)
+    width, movable = len(comparisons), plan.movable
     (a_letters, a, a_cells), (b_letters, b, b_cells) = a_row, b_row
     masks, sides, filters, seen, found = room
     a_count = stamp = 0
@@ -107,11 +116,13 @@ def _compare_pairs(
         if pair == 0 or left[pair] != left[pair - 1]:
             a_count = split(text, offsets[left[pair]], a_letters, a, a_cells)
             weigh(a, a_count, terms, surprisals)
+            look_up(a, a_cells[0].last, plan.vocabulary)
         b_count = split(text, offsets[right[pair]], b_letters, b, b_cells)
         weigh(b, b_count, terms, surprisals)
-        _align_rows(a_letters, a, a_count, a_cells, b_letters, b, b_count, b_cells, comparisons, masks, names)
-        _mark_elsewhere(a, a_count, b, b_count, filters[0], pair)
-        _mark_elsewhere(b, b_count, a, a_count, filters[1], pair)
+        look_up(b, b_cells[0].last, plan.vocabulary)
+        align_rows(a_letters, a, a_count, a_cells, b_letters, b, b_count, b_cells, comparisons, movable, masks, names)
+        mark_elsewhere(a, a_count, b, b_count, filters[0], pair)
+        mark_elsewhere(b, b_count, a, a_count, filters[1], pair)
         for attribute in range(width):
             x, y, comparison, first = (
                 a_cells[attribute],
@@ -154,120 +165,16 @@ def _compare_pairs(
                 sum_side(a_letters, a, x, b, part, habits, sides[0])
                 sum_side(b_letters, b, y, a, part, habits, sides[1])
                 given = comparison == PERSON and part == 0
-                known = given and min(sides[0].first_left, sides[1].first_left) >= 0
-                known = known and in_lexicon(a[sides[0].first_left].hash, names)
-                known = known and in_lexicon(b[sides[1].first_left].hash, names)
                 field = fields[pair, first + part]
-                levels[pair, first + part] = compare_sides(sides[0], sides[1], given, known, field)
+                levels[pair, first + part] = compare_sides(sides[0], sides[1], given, field)
                 field.spelling, field.repeats = spelling, min(x_steps, y_steps) / (4 * STEPS)
                 if x.hash == y.hash and attribute > 0 and comparison != PERSON:  # a town of two words is one fact
                     field.shared = min(field.shared, np.sqrt(worth / NATS))
         _weigh_fields(levels[pair], fields[pair], first_fields, plan.dependence)
-        _compare_rows(a, a_cells, b, b_cells, rows[pair])
+        compare_rows(a, a_cells, b, b_cells, rows[pair])
         if word_slots:
             _report_words(a, a_cells[0], word_slots, name_words[pair, 0])
             _report_words(b, b_cells[0], word_slots, name_words[pair, 1])
-
-
-@routine
-def _align_rows(
-    a_letters: Ints, a: Any, a_count: int, a_cells: Any, b_letters: Ints, b: Any, b_count: int, b_cells: Any,
-    comparisons: Ints, masks: Ints, names: Ints,
-) -> None:  # fmt: skip
-    """Match words within each attribute, and then those that are left across attributes, for shifted values."""
-    unmatch(a, 0, a_count)
-    unmatch(b, 0, b_count)
-    a_open = b_open = 0
-    for attribute in range(len(comparisons)):
-        x, y, comparison = a_cells[attribute], b_cells[attribute], comparisons[attribute]
-        x.low, x.high = x.first, x.last
-        if x.last > x.first and y.last > y.first:
-            if a[x.last - 1].item or b[y.last - 1].item:
-                _choose_items(a_letters, a, x, b_letters, b, y, comparison, masks, names)
-            _align(a_letters, a, x, b_letters, b, y, comparison, masks, names)
-        if comparison <= WHOLE or comparison == YEAR:
-            a_open |= _is_open(a, x) << attribute
-            b_open |= _is_open(b, y) << attribute
-    for first in range(len(comparisons)):
-        for second in range(len(comparisons) if a_open >> first & 1 else 0):
-            if first == second or not b_open >> second & 1:
-                continue
-            x, y = a_cells[first], b_cells[second]
-            if comparisons[first] != PROSE:
-                match_parts(a_letters, a, x.low, x.high, b_letters, b, y.low, y.high, False)
-            if comparisons[second] != PROSE:
-                match_parts(b_letters, b, y.low, y.high, a_letters, a, x.low, x.high, False)
-            if max(comparisons[first], comparisons[second]) < PROSE:
-                match_similar(a_letters, a, x.low, x.high, b_letters, b, y.low, y.high, False, masks)
-
-
-@routine
-def _is_open(words: Any, cell: Any) -> int:
-    for at in range(cell.low, cell.high):
-        if not words[at].match:
-            return 1
-    return 0
-
-
-@routine
-def _align(
-    a_letters: Ints, a: Any, x: Any, b_letters: Ints, b: Any, y: Any, comparison: int, masks: Ints, names: Ints
-) -> None:
-    match_equal(a, x.low, x.high, b, y.low, y.high)
-    if x.hash == y.hash or comparison == PROSE or comparison > WHOLE:
-        return
-    match_parts(a_letters, a, x.low, x.high, b_letters, b, y.low, y.high, True)
-    match_parts(b_letters, b, y.low, y.high, a_letters, a, x.low, x.high, True)
-    match_similar(a_letters, a, x.low, x.high, b_letters, b, y.low, y.high, True, masks)
-    match_nicknames(a, x.low, x.high, b, y.low, y.high, comparison == PERSON, names)
-
-
-@routine
-def _choose_items(
-    a_letters: Ints, a: Any, x: Any, b_letters: Ints, b: Any, y: Any, comparison: int, masks: Ints, names: Ints
-) -> None:
-    """Narrow two cells of alternatives, such as aliases, to the two items that are most alike."""
-    best, chosen = -1.0, (x.first, x.last, y.first, y.last)
-    x.high = x.first
-    while _next_item(a, x):
-        y.high = y.first
-        while _next_item(b, y):
-            _align(a_letters, a, x, b_letters, b, y, comparison, masks, names)
-            likeness = _cover(a, x) * _cover(b, y) + a[x.low].near / 100
-            if likeness > best:
-                best, chosen = likeness, (x.low, x.high, y.low, y.high)
-            unmatch(a, x.low, x.high)
-            unmatch(b, y.low, y.high)
-    x.low, x.high, y.low, y.high = chosen
-
-
-@routine
-def _next_item(words: Any, cell: Any) -> bool:
-    cell.low = cell.high
-    while cell.high < cell.last and words[cell.high].item == words[cell.low].item:
-        cell.high += 1
-    return cell.high > cell.low
-
-
-@routine
-def _cover(words: Any, cell: Any) -> float:
-    matched = total = 1e-9
-    for at in range(cell.low, cell.high):
-        matched, total = matched + words[at].weight * words[at].match, total + words[at].weight
-    return matched / total
-
-
-@routine
-def _mark_elsewhere(words: Any, count: int, others: Any, other_count: int, held: Ints, stamp: int) -> None:
-    for at in range(other_count):
-        held[slot_of(others[at].hash, FILTER)] = stamp
-    for at in range(count):
-        word = words[at]
-        if not word.match and held[slot_of(word.hash, FILTER)] == stamp:
-            for place in range(other_count):
-                other = others[place]
-                telling = word.end - word.start > 2 or word.form == HAN
-                word.elsewhere |= telling and other.hash == word.hash and other.attribute != word.attribute
 
 
 @routine
@@ -304,48 +211,6 @@ def _weigh_fields(levels: Ints, fields: Any, first_fields: Ints, dependence: Flo
                 weight = min(weight, 1 - dependence[other, attribute] * (1.0 if level == EQUAL else 0.5))
         for field in range(first_fields[attribute], first_fields[attribute + 1]):
             fields[field].weight = weight * (levels[field] != MISSING)
-
-
-@routine
-def _sum_row(words: Any, cells: Any, other_cells: Any) -> tuple[float, float, float, float, float, float, float]:
-    """A word is only left over if the other row fills its attribute."""
-    total = matched = shared = rarest = code = left = name = name_total = 1e-9
-    for attribute in range(len(cells)):
-        cell, other = cells[attribute], other_cells[attribute]
-        factor = damping(cell)
-        for at in range(cell.low, cell.high):
-            word = words[at]
-            match = max(word.match, 0.9 * word.elsewhere)
-            if attribute == 0:
-                name, name_total = name + word.weight * match, name_total + word.weight
-            if word.fresh:
-                weight = word.weight * factor
-                total, matched = total + weight * weight, matched + weight * weight * match
-                shared, rarest = shared + weight * match, max(rarest, word.weight * (match > 0.89))
-                code = max(code, word.weight * match * (word.form == CODE))
-                left += weight * (1 - match) * (other.high > other.low)
-    return matched / total, total, shared, rarest, code, left, name / name_total * (cells[0].high > cells[0].low)
-
-
-@routine
-def _compare_rows(a: Any, a_cells: Any, b: Any, b_cells: Any, row: Any) -> None:
-    a_cover, a_total, a_shared, a_rarest, a_code, a_left, a_name = _sum_row(a, a_cells, b_cells)
-    b_cover, b_total, b_shared, b_rarest, b_code, b_left, b_name = _sum_row(b, b_cells, a_cells)
-    a_filled = b_filled = both = 0
-    for attribute in range(len(a_cells)):
-        x, y = a_cells[attribute].last > a_cells[attribute].first, b_cells[attribute].last > b_cells[attribute].first
-        a_filled, b_filled, both = a_filled + x, b_filled + y, both + (x and y)
-    row.cosine = np.sqrt(a_cover * b_cover) * (min(a_filled, b_filled) > 0)
-    row.less_cover, row.more_cover = min(a_cover, b_cover), max(a_cover, b_cover)
-    row.balance, row.shared = (
-        np.sqrt(min(a_total, b_total) / max(a_total, b_total)),
-        np.sqrt(min(a_shared, b_shared) / NATS) / 2,
-    )
-    row.rarest_shared, row.code_shared = min(a_rarest, b_rarest) / NATS, max(a_code, b_code) / NATS
-    row.less_left, row.more_left = np.sqrt(min(a_left, b_left) / NATS) / 2, np.sqrt(max(a_left, b_left) / NATS) / 2
-    row.compared, row.fewer_filled = both / len(a_cells), np.sqrt(min(a_filled, b_filled)) / 3
-    row.unnamed = a_cells[0].last == a_cells[0].first or b_cells[0].last == b_cells[0].first
-    row.name_elsewhere = max(a_name, b_name)
 
 
 @routine

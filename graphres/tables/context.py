@@ -7,7 +7,8 @@ import numpy as np
 
 from graphres.core.arrays import Bools, Floats, Ints, kernel
 from graphres.core.odds import sigmoid
-from graphres.tables.candidates import COSINE, DIGEST, NAME_SPELLING, Candidates
+from graphres.tables.candidates import COSINE, DIGEST, NAME_LIKENESS, NAME_SPELLING, Candidates
+from graphres.tables.features import MISSING
 from graphres.tables.graph import Adjacency
 from graphres.tables.layout import SUBJECTS
 from graphres.tables.overlap import ABOVE, ACROSS, DENSITY, FAR, SLOPE, STEP, WITHIN, rates
@@ -21,9 +22,13 @@ NEAREST = 4
 #: Rounds of belief propagation, and the log odds that it grants each pair for the overlap that it assumes.
 MATCHING_ROUNDS, MATCHING_BONUS = 12, 8.0
 
+#: Two names go from being another to being the same between these likenesses.
+OTHER_NAME = (0.5, 0.8)
+
 #: Of each end of a pair. "Other" candidates are those that are not the pair itself.
 END_FEATURES = (
     "mass",  # the expected number of other matches
+    "strangers",  # and of those with another name: the firms of one building have many, and a large entity few
     "best",
     "second",
     "rank",
@@ -106,7 +111,8 @@ class Context:
         self.table, self.around, self.overview, self.candidates, self.graph = table, around, overview, candidates, graph
         self.odds = np.clip(odds, -FAR, FAR).astype(np.float32)
         self.probability = sigmoid(self.odds)
-        self._by_row = self.odds[graph.edges], self.probability[graph.edges]
+        strangers = self.probability * _other_name(candidates)
+        self._by_row = self.odds[graph.edges], self.probability[graph.edges], strangers[graph.edges]
         apart = np.where(overview.clean > 0.5, np.arange(len(overview.clean)), -1)[table.sources]
         self._matched, self._cosines = _matching_odds(graph, self.odds, apart), _cosines(candidates)
 
@@ -132,6 +138,12 @@ class Context:
 def _cosines(candidates: Candidates) -> Floats:
     """The mean of the cosines of the rows' words and of the names' trigrams."""
     return (candidates.digest[:, COSINE].astype(np.float32) + candidates.digest[:, NAME_SPELLING]) / 200
+
+
+def _other_name(candidates: Candidates) -> Floats:
+    likeness = np.maximum(candidates.digest[:, NAME_LIKENESS], candidates.digest[:, NAME_SPELLING])
+    by_hundredth = np.interp(np.arange(256) / 100, OTHER_NAME, (1, 0)).astype(np.float32)
+    return by_hundredth[likeness] * (candidates.levels[:, 0] != MISSING)
 
 
 def _matching_odds(graph: Adjacency, odds: Floats, apart: Ints) -> Floats:
@@ -176,7 +188,7 @@ def _surroundings(
 @kernel
 def _features(
     left: Ints, right: Ints, own: Floats, alone: Floats, matched: Floats, cosine: Floats,
-    starts: Ints, neighbours: Ints, odds: Floats, probability: Floats,
+    starts: Ints, neighbours: Ints, odds: Floats, probability: Floats, stranger: Floats,
     sources: Ints, cosines: Floats, best_odds: Floats, lengths: Floats, clean: Floats, told: Floats, curves: Floats,
 ) -> Any:  # fmt: skip
     features, ends = np.zeros(len(left), CONTEXT), np.zeros(2, END)
@@ -198,14 +210,16 @@ def _features(
         for side in range(2):
             row, partner, end = (a, b, ends[0]) if side == 0 else (b, a, ends[1])
             best = second = rival = -FAR
-            mass = above = rivals = 0.0
+            mass = strangers = above = rivals = 0.0
             for at in range(starts[row], starts[row + 1]):
                 if neighbours[at] != partner:
                     best, second = max(best, odds[at]), max(second, min(best, odds[at]))
                     mass, above = mass + probability[at], above + (odds[at] > own[edge])
+                    strangers += stranger[at]
                     if sources[neighbours[at]] == sources[partner]:
                         rival, rivals = max(rival, odds[at]), rivals + probability[at]
             end.mass, end.best, end.second = np.sqrt(min(mass, 40)) / 2, best / ODDS_UNIT, second / ODDS_UNIT
+            end.strangers = np.sqrt(min(strangers, 40)) / 2
             end.rank, end.shared = 2 / (2 + above), shared / (mass + 0.2)
             end.conflict = (b_conflict if side else a_conflict) / ODDS_UNIT
             end.clean, end.told = clean[sources[partner]], told[sources[partner]] == 1

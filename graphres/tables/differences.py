@@ -4,177 +4,289 @@ Faults strike every field, and relatives differ in only a few. So a contrast in 
 the table's sure duplicates also disagree in the other fields that should never change.
 """
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from graphres.core.arrays import Bools, Floats
+from graphres.tables.agreements import RARE, has_rare_value
 from graphres.tables.features import (
+    CONTAINED,
     CONTRAST,
     DIFFERENT,
     EQUAL,
     LEVELS,
-    MISSING,
     MISTYPED,
     PARTLY,
     SHORTENED,
     SIMILAR,
+    WORDS_IN_UNIT,
     Comparisons,
 )
 from graphres.tables.headers import IDENTIFIES
 from graphres.tables.kinds import Comparison
-from graphres.tables.layout import Attribute, Field, Layout
+from graphres.tables.layout import SURNAME, Attribute, Layout
 from graphres.tables.pair_classifier import LevelCounts
 
-#: The most log odds that a pair with a contrast can have, as the noise elsewhere rises between these shares of it.
-NOISE_RATIOS, DECISIVE, UNBOUNDED = (0.04, 0.12), -4.0, 16.0
+#: The most log odds that a pair with a decisive difference can have, and one without.
+DECISIVE, UNBOUNDED = -4.0, 16.0
+#: A difference ceases to decide as the noise elsewhere rises between these shares of its own rate.
+NOISE_RATIOS = (0.04, 0.12)
+#: One of wording also does as the share of matches that add or drop a word of the name rises between these.
+LOOSE_WORDING = (0.1, 0.25)
 #: A field is a witness of noise if fewer random pairs than this agree on it, and it has so many sure duplicates.
 TELLING, FEWEST_WITNESSES = 0.2, 5
 #: A contrast in a name decides if the name is this brief, and no more than so many words are left on either side.
 BRIEF_NAME, MOST_LEFT = 8, 2
-#: The least log odds of rows that are equal in the columns of `--identity`, of products with one rare code,
-#: and of rows that say the same in every field.
-TOLD_EQUAL, SAME_CODE, SAME_WORDS, NO_FLOOR = 6.0, 2.0, 2.0, -100.0
-#: And of two names of several words that differ by one slip, in a word of six letters or more that is not established.
-SAME_BUT_A_SLIP, ONE_SLIP, UNESTABLISHED, LITTLE_LEFT = 1.0, 0.34, 0.1, 0.35
-#: A code is rare on up to this many rows. The products' names must still be this alike.
-RARE_CODE, SOME_LIKENESS = 4, 0.25
+#: A title of up to so many words that many rows have is that of a regular column.
+BRIEF_TITLE = 4
 #: A row without a name is not identified by these alone.
 VAGUE_KINDS = ("place", "category", "year", "number", "postcode")
-#: Codes in two names are those of sibling models from this likeness on.
-SIBLING_CODES = 0.5
+#: Two codes or house numbers are near from this likeness on: those of sibling models, or one and its slip.
+NEAR_CODES = 0.5
+#: Two words match by less than this if more than one letter in five differs.
+ONE_LETTER_IN_FIVE = 0.59
 #: An identifier on which more than this share of sure duplicates differ is each source's own.
 LOCAL_IDENTIFIER = 0.7
 #: Where rows that agree in name and birth date differ in it this often, it is reissued, or often wrong.
 LOOSE_IDENTIFIER = 0.2
-#: Unless more than this share of the sites that are otherwise equal have another name, they only share an office.
-RENAMED = 0.04
 #: Where more than this share of the rows that are otherwise equal have different addresses, they are branches.
 BRANCHES = 0.5
+
+UNLIKE, REWORDED, UNEQUAL = (CONTRAST, DIFFERENT), (DIFFERENT, PARTLY, SIMILAR), tuple(range(CONTRAST, SHORTENED))
+
+#: From the features of a field, and those of the name, to the pairs that show something.
+Sign = Callable[[Floats, Floats], Bools]
 
 
 @dataclass(frozen=True)
 class Difference:
-    #: It is there when the field is at one of the levels.
+    #: It is there when the field is at one of the levels, and shows the sign.
     field: int
     levels: tuple[int, ...]
     ceiling: float
-    #: Whether it counts only as the one difference between two brief names.
-    sole: bool = False
+    sign: Sign | None = None
     #: Whether it counts only within a source, since another source may mean something else by the field.
     within: bool = False
-    #: Whether it is the first word that must differ, and nothing else.
-    first_word: bool = False
+    #: The fields in which one equal, rare value explains it away.
+    unless: tuple[int, ...] = ()
 
 
 def find_differences(layout: Layout, counts: LevelCounts) -> list[Difference]:
-    found, pairs = [], counts.sure[:, 1:].sum(axis=1)
-    of_sites = layout.subject == "site" and not layout.told_identity
-    for at, field in enumerate(layout.fields):
-        attribute = layout.attributes[field.attribute]
-        if levels := _deciding_levels(attribute, field, layout):
-            rate = (counts.sure[at, list(levels)].sum() + 1) / (pairs[at] + 2)
-            ceiling = float(np.interp(_noise(layout, counts, at) / rate, NOISE_RATIOS, (DECISIVE, UNBOUNDED)))
-            told = attribute.naming and layout.told_identity
-            sole = attribute.naming and attribute.comparison == Comparison.WORDS and not told
-            usual = LOOSE_IDENTIFIER if any(one.meaning == "born" for one in layout.attributes) else LOCAL_IDENTIFIER
-            local = attribute.kind == "code" and rate > usual and pairs[at] * usual > FEWEST_WITNESSES / 2
-            if attribute.meaning in ("model", "date", "brand") and not told:
-                found.append(Difference(at, levels, DECISIVE if attribute.kind == "code" else ceiling, within=True))
-            elif told or not local:
-                found.append(Difference(at, levels, DECISIVE if told else ceiling, sole))
-            if attribute.kind == "person":  # siblings may share a patronymic or a middle name
-                found.append(Difference(at, (PARTLY, SIMILAR), ceiling, first_word=True))
-        elif of_sites and attribute.kind == "address" and counts.sure[at, CONTRAST] > BRANCHES * pairs[at] + 1:
-            found.append(Difference(at, (CONTRAST,), DECISIVE, within=True))
-    if of_sites and counts.sure[0, DIFFERENT : PARTLY + 1].sum() <= RENAMED * pairs[0] + 1:
-        found.append(Difference(0, (DIFFERENT,), DECISIVE, within=True))
-    if layout.subject == "product":  # the first word of a product's name is its brand
-        found.append(Difference(0, (PARTLY, SIMILAR), DECISIVE, within=True, first_word=True))
+    finder = _Finder(layout, counts)
+    found = [difference for at in range(len(layout.fields)) for difference in finder.of_field(at)]
+    if not layout.told_identity:
+        found += [*finder.of_wording(), *finder.of_addresses(), *finder.of_years(), *finder.of_surnames()]
     return [difference for difference in found if difference.ceiling < UNBOUNDED]
 
 
-def _deciding_levels(attribute: Attribute, field: Field, layout: Layout) -> tuple[int, ...]:
-    unequal, unlike = tuple(range(CONTRAST, SHORTENED)), (CONTRAST, DIFFERENT)
-    if attribute.meaning == "brand" and layout.subject == "product" and not layout.told_identity:
-        return unlike
-    if attribute.role != IDENTIFIES:
-        return ()
-    if attribute.kind == "person":
-        return unlike if attribute.naming and not field.part else ()
-    if attribute.naming and attribute.comparison >= Comparison.CODE:  # web-01 is not web-02
-        return unequal
-    if attribute.naming and layout.told_identity:
-        return unlike
-    if attribute.kind == "code":
-        by_meaning = {"model": (*unlike, PARTLY, SIMILAR), "identifier": (*unlike, PARTLY), "doi": (*unlike, PARTLY)}
-        return by_meaning.get(attribute.meaning, ())
-    if attribute.meaning == "variant":
-        return unequal if attribute.kind == "number" else unlike
-    if attribute.kind == "date" and attribute.meaning == "date":
-        return (*unlike, PARTLY, SIMILAR, MISTYPED)
-    return (CONTRAST,) if attribute.naming or attribute.kind == "date" else ()
+def ceilings(layout: Layout, differences: list[Difference], compared: Comparisons, same_source: Bools) -> Floats:
+    """For each pair, the most log odds that its differences allow."""
+    found, rows = np.full(len(compared.levels), UNBOUNDED, np.float32), compared.rows
+    telling = [layout.attributes[field.attribute].kind not in VAGUE_KINDS for field in layout.fields]
+    nameless = np.flatnonzero((rows["unnamed"] > 0) & (rows["name_elsewhere"] < 0.5))
+    found[nameless[(compared.levels[nameless][:, telling] <= PARTLY).all(axis=1)]] = DECISIVE
+    for difference in differences:
+        at_level = np.zeros(LEVELS, bool)
+        at_level[list(difference.levels)] = True
+        pairs = np.flatnonzero(at_level[compared.levels[:, difference.field]] & (same_source | (not difference.within)))
+        if difference.sign and len(pairs):
+            pairs = pairs[difference.sign(compared.fields[pairs, difference.field], compared.fields[pairs, 0])]
+        for field in difference.unless:
+            pairs = pairs[~has_rare_value(compared, field)[pairs]]
+        found[pairs] = np.minimum(found[pairs], difference.ceiling)
+    return found
 
 
-def _noise(layout: Layout, counts: LevelCounts, field: int) -> float:
-    """The least share of sure duplicates that disagree in any other telling field, or 0 if no lasting one shows it."""
-    pairs, random = counts.sure[:, 1:].sum(axis=1), counts.random[:, 1:].sum(axis=1)
-    noise = np.maximum(counts.sure[:, CONTRAST : PARTLY + 1].sum(axis=1) - 0.5, 0) / np.maximum(pairs, 1)
-    telling = (pairs >= FEWEST_WITNESSES) & (counts.random[:, EQUAL] < TELLING * random)
-    shares, lasting = [], False
-    for at, other in enumerate(layout.fields):
-        attribute = layout.attributes[other.attribute]
-        of_person = attribute.kind == "person" or (attribute.role == IDENTIFIES and attribute.kind != "email")
-        if at != field and telling[at] and (of_person if layout.subject == "person" else _is_steady(attribute)):
-            shares.append(noise[at])
-            lasting |= not (attribute.kind == "person" and other.part)  # a surname changes with marriage
-    return min(shares) if lasting else 0.0
+class _Finder:
+    def __init__(self, layout: Layout, counts: LevelCounts) -> None:
+        self.layout, self.counts, self.witnesses = layout, counts, counts.sure[:, 1:].sum(axis=1)
+        self.attributes = [layout.attributes[field.attribute] for field in layout.fields]
+
+    def of_field(self, at: int) -> Iterator[Difference]:
+        """What follows from the field's kind and role."""
+        attribute, told = self.attributes[at], self.attributes[at].naming and self.layout.told_identity
+        if not (levels := self._deciding_levels(attribute, self.layout.fields[at].part)):
+            return
+        ceiling = self._unless_noise(at, levels)
+        if told:
+            yield Difference(at, levels, DECISIVE)
+        elif attribute.meaning in ("model", "date", "brand"):
+            yield Difference(at, levels, DECISIVE if attribute.kind == "code" else ceiling, within=True)
+        elif attribute.naming and attribute.comparison == Comparison.WORDS:
+            yield Difference(at, levels, ceiling, _sole_contrast)
+        elif attribute.naming or not self._is_local(at, levels):
+            yield Difference(at, levels, ceiling)
+        if attribute.kind == "person":  # siblings may share a patronymic or a middle name
+            yield Difference(at, (PARTLY, SIMILAR), ceiling, _other_first_word)
+
+    def of_wording(self) -> Iterator[Difference]:
+        """Another name, or one word that makes a name another thing's."""
+        subject, identifiers = self.layout.subject, self._meaning("identifier", "doi", "model")
+        if self.attributes[0].comparison != Comparison.WORDS:
+            return
+        vouching = identifiers + self._meaning("pages")
+        yield Difference(0, (DIFFERENT,), self._unless_loose(0, (DIFFERENT,)), within=True, unless=vouching)
+        yield Difference(0, REWORDED, self._unless_loose(0, REWORDED), _other_word, within=True, unless=vouching)
+        yield Difference(0, (CONTAINED,), DECISIVE, _sequel, within=True, unless=vouching)
+        if subject == "product":  # the first word of a product's name is its brand
+            yield Difference(0, (PARTLY, SIMILAR), DECISIVE, _other_first_word, within=True)
+            if not self._meaning("brand"):
+                yield Difference(0, (MISTYPED,), DECISIVE, _far_first_word, within=True, unless=identifiers)
+            yield Difference(0, (CONTAINED,), DECISIVE, _variant_word, within=True, unless=identifiers)
+        elif subject == "work":
+            yield Difference(0, (SIMILAR, CONTAINED), DECISIVE, _notice, unless=identifiers)
+
+    def of_addresses(self) -> Iterator[Difference]:
+        for at, (attribute, field) in enumerate(zip(self.attributes, self.layout.fields, strict=True)):
+            if attribute.kind == "address" and attribute.naming and not field.part:
+                yield Difference(at, (CONTAINED,), DECISIVE, _other_street_type)
+            elif attribute.kind == "address" and self.layout.subject == "site":
+                if self.counts.sure[at, CONTRAST] > BRANCHES * self.witnesses[at] + 1:
+                    yield Difference(at, (CONTRAST,), DECISIVE, within=True)
+                elif field.part:
+                    ceiling, identifiers = self._unless_loose(at, (CONTRAST,)), self._meaning("identifier")
+                    yield Difference(at, (CONTRAST,), ceiling, _other_branch, within=True, unless=identifiers)
+
+    def of_years(self) -> Iterator[Difference]:
+        """A namesake born in another year, a remake by another director, or next year's editorial."""
+        makers = tuple(at for at, one in enumerate(self.attributes) if not one.naming and one.kind not in VAGUE_KINDS)
+        for at, attribute in enumerate(self.attributes):
+            if attribute.kind == "year" and attribute.role == IDENTIFIES and not attribute.naming:
+                unless = makers * (self.layout.subject == "work")
+                yield Difference(at, (DIFFERENT,), self._unless_noise(at, (DIFFERENT,)), _no_slip, True, unless)
+                if self.layout.subject == "work":
+                    yield Difference(at, REWORDED, self._unless_noise(at, REWORDED), _recurring_title, within=True)
+
+    def of_surnames(self) -> Iterator[Difference]:
+        """Another surname may be a married name. Among colleagues, or if the given names are only spelled alike, it
+        takes a value of the person's own to show that."""
+        if self.layout.subject == "person":
+            own = tuple(at for at, one in enumerate(self.attributes) if one.role == IDENTIFIES and not one.naming)
+            sign = None if any(one.kind == "firm" for one in self.attributes) else _other_known_name
+            yield Difference(SURNAME, (DIFFERENT,), self._unless_noise(SURNAME, (DIFFERENT,)), sign, unless=own)
+
+    def _deciding_levels(self, attribute: Attribute, part: int) -> tuple[int, ...]:
+        subject, told = self.layout.subject, self.layout.told_identity
+        if attribute.meaning == "brand" and subject == "product" and not told:
+            return UNLIKE
+        if attribute.role != IDENTIFIES:
+            return ()
+        if attribute.kind == "person":
+            return UNLIKE if attribute.naming and not part else ()
+        if attribute.naming and attribute.comparison >= Comparison.CODE:  # web-01 is not web-02
+            return UNEQUAL
+        if attribute.naming and told:
+            return UNLIKE
+        if attribute.kind == "code" and attribute.meaning in ("identifier", "doi"):
+            # Things of one make are numbered in a row. People and firms of one name are not, so theirs is a slip.
+            return (*UNLIKE, PARTLY) + (SIMILAR, MISTYPED) * (subject in ("product", "work", "other"))
+        if attribute.kind == "code":
+            return (*UNLIKE, PARTLY, SIMILAR) if attribute.meaning == "model" else ()
+        if attribute.meaning == "variant":
+            return UNEQUAL if attribute.kind == "number" else UNLIKE
+        if attribute.kind == "date" and attribute.meaning == "date":
+            return (*UNLIKE, PARTLY, SIMILAR, MISTYPED)
+        return (CONTRAST,) if attribute.naming or attribute.kind == "date" else ()
+
+    def _meaning(self, *meanings: str) -> tuple[int, ...]:
+        return tuple(at for at, attribute in enumerate(self.attributes) if attribute.meaning in meanings)
+
+    def _rate(self, field: int, levels: tuple[int, ...]) -> float:
+        return (self.counts.sure[field, list(levels)].sum() + 1) / (self.witnesses[field] + 2)
+
+    def _is_local(self, field: int, levels: tuple[int, ...]) -> bool:
+        usual = LOOSE_IDENTIFIER if self._meaning("born") else LOCAL_IDENTIFIER
+        shown = self.witnesses[field] * usual > FEWEST_WITNESSES / 2
+        return self.attributes[field].kind == "code" and shown and self._rate(field, levels) > usual
+
+    def _unless_noise(self, field: int, levels: tuple[int, ...]) -> float:
+        return float(np.interp(self._noise(field) / self._rate(field, levels), NOISE_RATIOS, (DECISIVE, UNBOUNDED)))
+
+    def _unless_loose(self, field: int, levels: tuple[int, ...]) -> float:
+        matches = self.counts.matched[0]
+        looseness = (matches[CONTAINED] - 1) / (matches[1:].sum() + FEWEST_WITNESSES)
+        by_wording = float(np.interp(looseness, LOOSE_WORDING, (DECISIVE, UNBOUNDED)))
+        return max(self._unless_noise(field, levels), by_wording)
+
+    def _noise(self, field: int) -> float:
+        """The least share of sure duplicates that disagree in another telling field. 0 if no lasting one shows it."""
+        sure, random, of_people = self.counts.sure, self.counts.random, self.layout.subject == "person"
+        noise = np.maximum(sure[:, CONTRAST : PARTLY + 1].sum(axis=1) - 0.5, 0) / np.maximum(self.witnesses, 1)
+        telling = (self.witnesses >= FEWEST_WITNESSES) & (random[:, EQUAL] < TELLING * random[:, 1:].sum(axis=1))
+        shares, lasting = [], False
+        for at, (attribute, other) in enumerate(zip(self.attributes, self.layout.fields, strict=True)):
+            if at != field and telling[at] and (_is_personal if of_people else _is_steady)(attribute):
+                shares.append(noise[at])
+                lasting |= not (attribute.kind == "person" and other.part)  # a surname changes with marriage
+        return min(shares) if lasting else 0.0
+
+
+def _is_personal(attribute: Attribute) -> bool:
+    return attribute.kind == "person" or (attribute.role == IDENTIFIES and attribute.kind != "email")
 
 
 def _is_steady(attribute: Attribute) -> bool:
     return attribute.naming or attribute.kind in ("address", "phone", "code", "postcode", "date", "year", "list")
 
 
-def ceilings(layout: Layout, differences: list[Difference], compared: Comparisons, same_source: Bools) -> Floats:
-    """For each pair, the most log odds that its differences allow."""
-    found = np.full(len(compared.levels), UNBOUNDED, np.float32)
-    telling = [layout.attributes[field.attribute].kind not in VAGUE_KINDS for field in layout.fields]
-    found[
-        (compared.rows["unnamed"] > 0)
-        & (compared.rows["name_elsewhere"] < 0.5)
-        & (compared.levels[:, telling] <= PARTLY).all(axis=1)
-    ] = DECISIVE
-    for difference in differences:
-        there = np.isin(np.arange(LEVELS), difference.levels)[compared.levels[:, difference.field]]
-        there &= same_source | (not difference.within)
-        if difference.sole:
-            name = compared.fields[:, difference.field]
-            there &= (name["fewer_words"] <= np.log(BRIEF_NAME + 0.5) / 3) & (name["words_left"] <= MOST_LEFT / 4)
-            # Two codes that are nothing alike may be a maker's and a shop's for one thing.
-            there &= (name["numeral_contrast"] + name["variant_contrast"] > 0) | (name["near_code"] >= SIBLING_CODES)
-        if difference.first_word:
-            name = compared.fields[:, difference.field]
-            there &= (name["first_word"] == 0) & (name["words_left"] == 1 / 4) & (name["less_unexplained"] > 0)
-        found[there] = np.minimum(found[there], difference.ceiling)
-    return found
+def _at_most_left(field: Floats, words: int) -> Bools:
+    return field["words_left"] <= words / WORDS_IN_UNIT
 
 
-def floors(layout: Layout, compared: Comparisons) -> Floats:
-    """For each pair, the least log odds that its agreements allow."""
-    found, levels = np.full(len(compared.levels), NO_FLOOR, np.float32), compared.levels
-    attributes = [layout.attributes[field.attribute] for field in layout.fields]
-    for at, attribute in enumerate(attributes if layout.subject == "product" else ()):
-        if attribute.kind == "code" and attribute.meaning in ("model", "article", "identifier"):
-            rare = compared.fields["repeats"][:, at] <= np.log(RARE_CODE + 0.5) / 4
-            found[(levels[:, at] == EQUAL) & rare & (compared.fields["likeness"][:, 0] > SOME_LIKENESS)] = SAME_CODE
-    name, rows = compared.fields[:, 0], compared.rows
-    same = (rows["less_cover"] > 0.97) & (rows["unnamed"] == 0) & ((levels == EQUAL) | (levels == MISSING)).all(axis=1)
-    if layout.subject != "person":  # people can be namesakes; and the order of numerals matters
-        found[same & (name["reordered"] * name["numeral_shared"] == 0)] = SAME_WORDS
-        slipped = (levels[:, 0] == MISTYPED) & (name["slip"] <= ONE_SLIP) & (name["established"] < UNESTABLISHED)
-        agreeing = ((levels[:, 1:] >= SHORTENED) | (levels[:, 1:] == MISSING)).all(axis=1)
-        found[slipped & agreeing & (name["fewer_words"] > 0) & (rows["more_left"] < LITTLE_LEFT)] = SAME_BUT_A_SLIP
-    if layout.told_identity:
-        names = levels[:, [attribute.naming for attribute in attributes]]
-        found[(names == EQUAL).all(axis=1)] = TOLD_EQUAL
-    return found
+def _sole_contrast(field: Floats, _: Floats) -> Bools:
+    """Two codes that are nothing alike may be a maker's and a shop's for one thing."""
+    brief = (field["fewer_words"] <= np.log(BRIEF_NAME + 0.5) / 3) & _at_most_left(field, MOST_LEFT)
+    typed = (field["numeral_contrast"] + field["variant_contrast"] > 0) | (field["near_code"] >= NEAR_CODES)
+    # In a long text, such as a whole record, another number beside an equal code is a slip. So is a near one.
+    slip = (field["code_shared"] > 0) | ((field["numeral_shared"] > 0) & (field["near_code"] >= NEAR_CODES))
+    return typed & (brief | (_at_most_left(field, 1) & (~slip | (field["variant_contrast"] > 0))))
+
+
+def _other_first_word(field: Floats, _: Floats) -> Bools:
+    return (field["first_word"] == 0) & _at_most_left(field, 1) & (field["less_unexplained"] > 0)
+
+
+def _far_first_word(field: Floats, _: Floats) -> Bools:
+    return field["first_word"] < ONE_LETTER_IN_FIVE
+
+
+def _other_word(field: Floats, _: Floats) -> Bools:
+    """Lemon tea and peach tea. Beside one model number, the two words are rather two shops' for one thing."""
+    sole = _at_most_left(field, 1) | (_at_most_left(field, MOST_LEFT) & (field["place_contrast"] > 0))
+    return (field["other_word"] > 0) & sole & (field["code_shared"] == 0)
+
+
+def _sequel(field: Floats, _: Floats) -> Bools:
+    return (field["sequel"] > 0) & _at_most_left(field, 1)
+
+
+def _variant_word(field: Floats, _: Floats) -> Bools:
+    return (field["variant_word"] > 0) & _at_most_left(field, MOST_LEFT)
+
+
+def _notice(field: Floats, _: Floats) -> Bools:
+    return field["notice"] > 0
+
+
+def _other_known_name(_: Floats, given_name: Floats) -> Bools:
+    return given_name["known_names"] > 0
+
+
+def _no_slip(field: Floats, _: Floats) -> Bools:
+    return field["near_code"] == 0
+
+
+def _recurring_title(_: Floats, name: Floats) -> Bools:
+    brief = name["fewer_words"] <= np.log(BRIEF_TITLE + 0.5) / 3
+    return brief & (name["repeats"] > np.log(RARE + 0.5) / 4)
+
+
+def _other_street_type(field: Floats, _: Floats) -> Bools:
+    return field["legal_contrast"] > 0
+
+
+def _other_branch(house: Floats, name: Floats) -> Bools:
+    """A name with a legal form is a company's, which can move and can have two addresses."""
+    return (house["near_code"] < NEAR_CODES) & (name["legal_form"] == 0)

@@ -12,8 +12,8 @@ from graphres.core.arrays import Floats, Ints
 #: The levels of agreement. A contrast is a difference that no slip explains: another numeral, size or known name.
 MISSING, CONTRAST, DIFFERENT, PARTLY, SIMILAR, CONTAINED, MISTYPED, SHORTENED, EQUAL = range(9)
 LEVELS = 9
-#: Surprisals are given in units of this many nats.
-NATS = 10.0
+#: Surprisals are given in units of this many nats, and counts of words in units of so many.
+NATS, WORDS_IN_UNIT = 10.0, 4
 
 #: "Less" and "more" are the side of the pair for which a figure is smaller, and larger. "Left" is left unmatched.
 FIELD_FEATURES = (
@@ -36,6 +36,18 @@ FIELD_FEATURES = (
     "swapping",  # words left on both sides often take each other's place
     "established",  # the log count of the rarer of two words that stand against each other
     "known_names",  # both are known given names
+    "less_familiar_left",  # the familiarity of the strangest word left
+    "more_familiar_left",
+    "familiar_shared",  # of the strangest word that agrees
+    "familiar_slip",  # of the stranger of two words that are only spelled alike, and of the more familiar
+    "slip_from_familiar",
+    "other_word",  # each side has a familiar or established word that the other lacks
+    "place_contrast",
+    "place_left",
+    "variant_word",  # a word left makes another product
+    "idle_left",  # the one word left is a middle initial, or such as Group, which a firm's name does without
+    "notice",  # the first word is left, and makes a notice about a paper
+    "sequel",  # the last word is left, and is a small numeral
     "slip",  # one less the weakest match
     "numeral_contrast",
     "numeral_left",
@@ -46,11 +58,12 @@ FIELD_FEATURES = (
     "near_code",
     "variant_contrast",  # of a quantity, size, colour, direction, generation or flat
     "variant_left",
+    "legal_form",  # either side has one
     "legal_contrast",
     "first_word",  # the first words are matched; of two codes, the share that they begin with
     "reordered",
     "fewer_words",
-    "words_left",  # a quarter for each, on the side that has more
+    "words_left",  # on the side that has more
     "distance",  # between two numbers, dates or points, on a log scale
 )
 #: A field's `weight` is below 1 where another field, which determines it, has already agreed.
@@ -88,7 +101,10 @@ class Comparisons(NamedTuple):
     name_words: Ints
 
     def take(self, pairs: Ints | slice) -> "Comparisons":
-        return Comparisons(*(part[pairs] if len(part) else part for part in self))
+        if isinstance(pairs, slice):
+            return Comparisons(*(part[pairs] for part in self))
+        # Unlike an index, `take` copies a structured row in one piece.
+        return Comparisons(*(part.take(pairs, axis=0) if len(part) else part for part in self))
 
 
 def as_matrix(features: Floats) -> Floats:

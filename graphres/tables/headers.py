@@ -26,12 +26,16 @@ _HINTS = (
     (Hint("birthplace", "place", SHARED), "birth ?(place|city|town|country)|place of birth|geburtsort| pob |lieu de"),
     (
         Hint("born", "date", IDENTIFIES),
-        "birth| dob | born |geburt|geboren|naissance|nacimiento|nasci|geboorte|rozhdeni|urodzeni|生年月日|出生|生日",
+        "birth| dob | born |geburt|geboren|naissance|nacimiento|nasci|geboorte|rozhdeni|urodzeni|"
+        "n[ag](m|y|ay) sinh|dogum|fodelse|syntyma|lmyld|saengnyeon|生年月日|出生|生日",
     ),
     (Hint("died", "date", IDENTIFIES), " (death|died|dod) "),
     (Hint("email", "email"), " e ?mail|courriel|correo|邮箱"),
     (Hint("fax", "phone", SHARED), " fax|telefax"),
-    (Hint("phone", "phone", SHARED), "phone| tel |telefo|mobil| cell | handy |portable|movil|celular|电话|電話|手机"),
+    (
+        Hint("phone", "phone", SHARED),
+        "phone| tel |telefo|mobil| cell | handy |portable|movil|celular|lhtf|dien thoai|电话|電話|手机",
+    ),
     (Hint("url", "url", SHARED), " (url|web|website|homepage|www|domain|link) "),
     (
         Hint("alias", None, IDENTIFIES),
@@ -51,7 +55,7 @@ _HINTS = (
     ),
     (
         Hint("given", "given", IDENTIFIES, 2),
-        "(first|given|fore|christian) ?n(ame|m)| .?first $| given $| fname|vorname|prenom|voornaam"
+        "(first|given|fore|christian) ?n(ame|m)| initials? $| .?first $| given $| fname|vorname|prenom|voornaam"
         "| imya | imie |fornamn|etunimi",
     ),
     (Hint("suffix", "suffix", IDENTIFIES), " suffix"),
@@ -118,10 +122,14 @@ _HINTS = (
     ),
     (
         Hint("name", "person", IDENTIFIES, 2),
-        "(full|person|patient|donor|employee|student|member|voter) ?name|姓名|氏名|名前| fio ",
+        "(full|person|patient|donor|employee|student|member|voter) ?name|姓名|氏名|名前"
+        "| fio | ho (va )?ten |ad soyad| ireum ",
     ),
     (Hint("contact", "person", SHARED, 0.5), "contact|kontakt|ansprech"),
-    (Hint("name", None, IDENTIFIES, 2), "^ (name|nom|nombre|nome|naam|title|titel|titre|titulo|titolo|ti|名称|标题) $"),
+    (
+        Hint("name", None, IDENTIFIES, 2),
+        "^ (name|lsm|namn|navn|nazwa|nimi|nom|nombre|nome|naam|title|titel|titre|titulo|titolo|ti|名称|标题) $",
+    ),
     (Hint("name", None, IDENTIFIES, 1.5), "name|title| (nom|nombre|nome|naam|customer|client|kunde|cliente) $|名称"),
     (Hint("product", None, None, 1), "produ[ck]t|produit| (item|article|artikel|song|track|label) "),
 )

@@ -11,6 +11,8 @@ from graphres.tables.kinds import KINDS, Comparison
 
 #: What a table's rows are about.
 SUBJECTS = ("person", "organisation", "site", "premises", "product", "work", "other")
+#: The first two fields of a table of people.
+GIVEN_NAME, SURNAME = range(2)
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,10 @@ entities show that it helps.
 """
 
 from dataclasses import asdict, dataclass, field
+from functools import partial
 
 import numpy as np
+import polars as pl
 
 from graphres.core import progress
 from graphres.core.arrays import Bools, Floats, Ints, Plain
@@ -19,15 +21,15 @@ from graphres.core.workers import threaded
 from graphres.ensemble.primary import coverage
 from graphres.learning import classifiers
 from graphres.learning.folds import deal, label_units, of_pairs
-from graphres.learning.partial_labels import compared_apart, labelled_pairs
+from graphres.learning.partial_labels import compared_apart, find_codes, labelled_pairs
 from graphres.learning.significance import standard_errors, sureness
 from graphres.tables.clusters import by_probability, set_apart_vague
 from graphres.tables.context import ODDS_UNIT, Context
-from graphres.tables.features import CONTRAST, EQUAL, MISSING, as_matrix
+from graphres.tables.features import CONTRAST, EQUAL, MISSING, Comparisons, as_matrix
 from graphres.tables.merging import COMPARING, ClusterPairs, merged
 from graphres.tables.networks import Networks, mean_log_odds
 from graphres.tables.overlap import FAR
-from graphres.tables.scoring import CHUNK, Scoring
+from graphres.tables.scoring import Scoring
 
 FOLDS = 3
 #: The learners see about this many labelled pairs at most.
@@ -36,15 +38,16 @@ MOST_EXAMPLES = 6000
 ENOUGH_FOR_TREES = 40
 TREES = {"max_iter": 50, "learning_rate": 0.15, "max_leaf_nodes": 12, "max_features": 0.25, "max_bins": 31}
 #: The precision of the prior that holds each coefficient at zero: for pairs, for the blend, and for merges.
-RIDGE, BLEND_RIDGE, MERGE_RIDGE = 8.0, 8.0, 3.0
+RIDGE, BLEND_RIDGE, MERGE_RIDGE = 8.0, 8.0, 15.0
 #: The share of each learner in the blend before held-out pairs move it.
 FIRST_SHARE = 0.4
 #: A correction counts half if held-out entities gain by this many standard errors, and by one more if they are so few.
 DOUBT, FEW = 1.2, 30
-#: The merge classifier is trained on pure clusters, and one wrong merge leads to more. So it is doubted by this much.
-MERGE_DOUBT = 1.0
 #: Beyond this many pairs, an entity's pairs count for less: they are far from independent.
 CROWD = 30
+#: So many words of the names become features, each as one that two rows share or as one that is left. A word must
+#: occur in the pairs of so many labelled entities, and is known by one of so many slots.
+MOST_WORDS, FEWEST_ENTITIES, WORD_SLOTS = 150, 4, 1 << 20
 _FIELD_FEATURES = ["likeness", "shared", "spelling", "more_unexplained", "less_left", "distance"]
 
 
@@ -55,6 +58,8 @@ class Correction:
     #: The ridge regression and perhaps the trees, and how far the log odds move towards each.
     learners: list[Plain] = field(default_factory=list)
     blend: list[float] = field(default_factory=list)
+    #: The words that are features, sorted, as `Comparisons.name_words` gives them.
+    words: list[int] = field(default_factory=list)
     #: A linear model for each round of merges.
     merges: list[Plain] = field(default_factory=list)
 
@@ -69,9 +74,8 @@ def clustered(task: Task, scoring: Scoring, networks: Networks) -> tuple[Plain, 
             _fit_pairs(scoring, labels, correction)
     elif correction.learners:
         context = scoring.context()
-        scoring.rescore(
-            lambda pairs: _blended(_log_odds(correction.learners, _features(scoring, context, pairs)), correction.blend)
-        )
+        features = partial(_features, scoring, context, correction.words)
+        scoring.rescore(lambda pairs: _blended(_log_odds(correction.learners, features(pairs)), correction.blend))
     set_apart_vague(scoring.graph, scoring.candidates, scoring.odds)
     clusters = by_probability(len(table), scoring.graph.left, scoring.graph.right, sigmoid(scoring.odds), scoring.rules)
     clusters = merged(scoring, clusters, _Merges(networks, labels, correction))
@@ -85,11 +89,25 @@ def _restored(learned: Plain) -> Correction:
         raise InputError("The model's correction from labels is damaged. Train it again.") from None
 
 
-def _features(scoring: Scoring, context: Context, pairs: slice | Ints) -> Floats:
-    """The log odds so far, the pair's context, the rows as wholes, and each field by itself."""
-    compared = scoring.scorer.comparer.compare(
-        scoring.table.records, scoring.graph.left[pairs], scoring.graph.right[pairs]
-    )
+def _compared(scoring: Scoring, pairs: Ints) -> Comparisons:
+    ends = scoring.graph.left[pairs], scoring.graph.right[pairs]
+    return scoring.scorer.comparer.compare(scoring.table.records, *ends, WORD_SLOTS)
+
+
+def _common_words(name_words: Ints, units: Ints) -> list[int]:
+    """The words in the pairs of most labelled entities. What one entity's words teach holds for no other."""
+    pair, side, place = np.nonzero(name_words)
+    words = pl.DataFrame({"word": name_words[pair, side, place], "unit": units[pair]}).unique().group_by("word").len()
+    return sorted(words.filter(pl.col("len") >= FEWEST_ENTITIES).top_k(MOST_WORDS, by=["len", "word"])["word"])
+
+
+def _features(scoring: Scoring, context: Context, words: list[int], pairs: Ints) -> Floats:
+    """The log odds so far, the pair's context, the rows as wholes, each field by itself, and the name's words."""
+    compared = _compared(scoring, pairs)
+    pair, side, place = np.nonzero(compared.name_words)
+    word, listed = find_codes(np.array(words, np.int32), compared.name_words[pair, side, place])
+    held = np.zeros((len(pairs), len(words)), bool)
+    held[pair[listed], word[listed]] = True
     columns = [
         context.odds[pairs, None] / ODDS_UNIT,
         context.inputs(pairs, np.ones(1, np.float32)),
@@ -97,6 +115,7 @@ def _features(scoring: Scoring, context: Context, pairs: slice | Ints) -> Floats
         *(compared.levels == level for level in (MISSING, CONTRAST, EQUAL)),
         *(compared.fields[name] for name in _FIELD_FEATURES),
         as_matrix(compared.fields)[:, 0],
+        held,
     ]
     return np.hstack(columns, dtype=np.float32)
 
@@ -131,7 +150,9 @@ def _fit_pairs(scoring: Scoring, labels: Labels, correction: Correction) -> None
     taken = np.random.default_rng(0).random(len(examples)) < share
     at, same, weight = examples.at[taken], examples.same[taken], (weight / share)[taken]
     weight *= min(1.0, 1 / np.median(weight))
-    x = np.concatenate([_features(scoring, context, at[low : low + CHUNK]) for low in range(0, len(at), CHUNK)])
+    words = _common_words(_compared(scoring, at).name_words, unit[at])
+    features = partial(_features, scoring, context, words)
+    x = features(at)
     with_trees = min(same.sum(), (~same).sum()) >= ENOUGH_FOR_TREES
 
     def fit(rows: Bools) -> list[Plain]:
@@ -155,8 +176,8 @@ def _fit_pairs(scoring: Scoring, labels: Labels, correction: Correction) -> None
     gains = (same - sigmoid(odds[:, 0])) ** 2 - (same - sigmoid(_blended(odds, blend))) ** 2
     blend *= _trust(np.bincount(unit[at], gains * weight), len(np.unique(unit[at])))
     if blend.any():
-        correction.learners, correction.blend = learners[-1], blend.tolist()
-        scoring.rescore(lambda pairs: _blended(held_out(_features(scoring, context, pairs), fold[pairs]), blend))
+        correction.learners, correction.blend, correction.words = learners[-1], blend.tolist(), words
+        scoring.rescore(lambda pairs: _blended(held_out(features(pairs), fold[pairs]), blend))
 
 
 def _trust(gains: Floats, entities: int) -> float:
@@ -171,7 +192,7 @@ class _Merges:
         self.examples: list[tuple[Floats, Bools, Floats, Floats]] = []
 
     def __call__(self, pairs: ClusterPairs, clusters: Ints) -> Floats:
-        odds = np.minimum(mean_log_odds(self.networks.merge, pairs.inputs) - MERGE_DOUBT, pairs.ceiling)
+        odds = np.minimum(mean_log_odds(self.networks.merge, pairs.inputs), pairs.ceiling)
         x = np.column_stack([np.ones(len(odds)), odds.clip(-FAR, FAR) / ODDS_UNIT, pairs.inputs[:, :COMPARING] - 0.5])
         if self.labels:
             self._learn(pairs, clusters, x, odds)

@@ -37,7 +37,7 @@ class Tables:
 
     @property
     def version(self) -> Version:
-        return Version(weights=shipped.fingerprint(shipped.path(SHIPPED)), features=3, tokeniser=3)
+        return Version(weights=shipped.fingerprint(shipped.path(SHIPPED)), features=4, tokeniser=4)
 
     def propose(self, task: Task) -> Proposal:
         wanted, layout, networks = _wanted(task), _layout(task), shipped_networks()
@@ -74,7 +74,7 @@ class Tables:
             proposal,
             learned={"layout": layout.plain(), "correction": correction, "match_weights": weights, "prior": prior},
             statistics=task.statistics or statistics.plain(),
-            notes=pl.DataFrame({"caption": notes.captions(task.references, layout)}),
+            notes=pl.DataFrame({"caption": notes.captions(task.references, layout)}) if task.noted else None,
             kinds=layout.kinds,
             roles=layout.roles,
             attributes=layout.golden,

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
 from graphres.clustering.correlation import correlate
 from graphres.core.arrays import Bools, Floats, Ints, distinct, kernel, mixed, pair_codes, pair_ends, spans
@@ -25,7 +24,7 @@ ROUNDS = 7
 SMALLEST, MOST_CLUSTERS, MOST_PAIRS = 3, 1500, 6000
 #: A cluster's words are those of this many of its rows, and two clusters are compared by this many pairs.
 PROFILE_ROWS, SAMPLED_PAIRS = 24, 6
-#: Each cluster is compared with this many that have the likest words, and with any that so likely a pair reaches.
+#: Each cluster is compared with the likest so many by name and by row, and with any that so likely a pair reaches.
 NEIGHBOURS, BUDGET, REACHED = 5, 2000, 0.03
 #: In one round a cluster joins only a partner whose log odds are this near those of the partner's own best.
 NEAR_BEST = 1.5
@@ -95,6 +94,22 @@ class _Members:
         return self.rows[self.starts[places, None] + nth % self.sizes[places, None]]
 
 
+@dataclass(frozen=True)
+class _Links:
+    """Sorted pairs of clusters: the number of candidates between each, and the sum and the best of their chances."""
+
+    codes: Ints
+    count: Ints
+    mass: Floats
+    best: Floats
+
+    def of(self, codes: Ints) -> list[Floats]:
+        """Those three, which are zero for a pair without candidates."""
+        places = np.searchsorted(self.codes, codes)
+        linked = np.append(self.codes, -1)[places] == codes
+        return [np.append(column, 0)[places] * linked for column in (self.count, self.mass, self.best)]
+
+
 def cluster_pairs(scoring: Scoring, clusters: Ints, changed: Bools) -> ClusterPairs | None:
     """The pairs of clusters that are worth comparing, of which at least one has changed."""
     table, sizes = scoring.table, np.bincount(clusters, minlength=len(clusters))
@@ -103,12 +118,14 @@ def cluster_pairs(scoring: Scoring, clusters: Ints, changed: Bools) -> ClusterPa
     if not changed[large].any():
         return None
     links, cohesion = _links(scoring, clusters, large)
-    reached = links.filter(pl.col("best") > REACHED).top_k(MOST_PAIRS, by=["best", "code"])["code"].to_numpy()
+    likely = np.flatnonzero(links.best > REACHED)
+    reached = links.codes[likely[np.argsort(links.best[likely], kind="stable")[-MOST_PAIRS:]]]
     heads = distinct(np.r_[large, *pair_ends(reached)])
     members = _Members(clusters, heads)
     names, rows = _profiles(scoring, members)
     counts, alone = np.full((len(heads), 2), NEIGHBOURS), np.zeros(len(heads), np.int32)
-    near = pair_ends(nearest_pairs(_unit(rows), table.blocks[heads], alone, counts, BUDGET)[0])
+    nearest = (nearest_pairs(_unit(one), table.blocks[heads], alone, counts, BUDGET)[0] for one in (names, rows))
+    near = pair_ends(np.concatenate(list(nearest)))
     left, right = pair_ends(distinct(np.r_[reached, pair_codes(heads[near[0]], heads[near[1]])]))
     a, b = np.searchsorted(heads, left), np.searchsorted(heads, right)
     words = np.hstack([_overlaps(*profile, a, b) for profile in (names, rows)])
@@ -122,8 +139,7 @@ def cluster_pairs(scoring: Scoring, clusters: Ints, changed: Bools) -> ClusterPa
     ends = members.nth(a, nth).ravel(), members.nth(b, nth + nth // members.sizes[a, None]).ravel()
     sampled = scoring.scorer.score(table.records, np.minimum(*ends), np.maximum(*ends))
     odds = np.clip(sampled.odds, -FAR, FAR).reshape(-1, SAMPLED_PAIRS)
-    between = pl.DataFrame({"code": pair_codes(left, right)}).join(links, on="code", how="left", maintain_order="left")
-    count, mass, best = between.select("count", "mass", "best").fill_null(0).to_numpy().T
+    count, mass, best = links.of(pair_codes(left, right))
     small, big = np.where(sizes[left] <= sizes[right], [left, right], [right, left])
     turned = words[kept][:, [0, 2, 1, 4, 3, 5, 7, 6, 9, 8]]
     columns = [
@@ -141,7 +157,7 @@ def cluster_pairs(scoring: Scoring, clusters: Ints, changed: Bools) -> ClusterPa
     return ClusterPairs(left, right, np.column_stack(columns).astype(np.float32), sampled.take(likeliest), ceiling)
 
 
-def _links(scoring: Scoring, clusters: Ints, large: Ints) -> tuple[pl.DataFrame, Floats]:
+def _links(scoring: Scoring, clusters: Ints, large: Ints) -> tuple[_Links, Floats]:
     """The candidates between a large cluster and any other; and each cluster's mean log odds and cosine inside."""
     candidates, is_large = scoring.candidates, np.zeros(len(clusters), bool)
     is_large[large] = True
@@ -154,9 +170,10 @@ def _links(scoring: Scoring, clusters: Ints, large: Ints) -> tuple[pl.DataFrame,
     cohesion = np.column_stack([np.bincount(a[a == b], measure, len(clusters)) for measure in measures])
     # Whole thousandths, so that a sum does not depend on the order of its terms.
     thousandths = np.rint(1000 * sigmoid(scoring.odds[between])).astype(np.int64)
-    links = pl.DataFrame({"code": pair_codes(a[a != b], b[a != b]), "p": thousandths}).group_by("code")
-    totals = links.agg(count=pl.len(), mass=pl.col("p").sum() / 1000, best=pl.col("p").max() / 1000)
-    return totals, cohesion / np.maximum(count, 1)
+    codes, link, counts = np.unique(pair_codes(a[a != b], b[a != b]), return_inverse=True, return_counts=True)
+    best = np.zeros(len(codes), np.int64)
+    np.maximum.at(best, link, thousandths)
+    return _Links(codes, counts, np.bincount(link, thousandths) / 1000, best / 1000), cohesion / np.maximum(count, 1)
 
 
 #: (clusters, TERMS) each: a cluster's weightiest words, the share of its rows that hold each, and its rarity.

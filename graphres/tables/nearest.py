@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphres.core.arrays import Floats, Ints, kernel, mixed
+from graphres.core.arrays import FEW_ROWS, Floats, Ints, distinct, kernel, mixed
 from graphres.core.workers import threaded
 from graphres.tables.frequencies import TRIGRAMS, Frequencies, damping, list_trigrams, weigh
 from graphres.tables.records import Records
@@ -43,7 +43,10 @@ def nearest_pairs(vectors: Vectors, blocks: Ints, sources: Ints, counts: Ints, b
     `counts` is (rows, 2): how many neighbours a row gets in its own source, and in the others. It looks at about
     `budget` entries of the index.
     """
-    index = _invert(*vectors)
+    if len(blocks) < FEW_ROWS:  # an index with room for every slot would take longer to make than to search
+        used = distinct(np.r_[-1, vectors.slots.ravel()])
+        vectors = vectors._replace(slots=(np.searchsorted(used, vectors.slots) - 1).astype(np.int32))
+    index = _invert(*vectors, int(vectors.slots.max(initial=0)) + 1)
 
     def search(low: int) -> tuple[Ints, Ints]:
         return _search(low, min(low + ROWS, len(blocks)), *vectors, *index, blocks, sources, counts, budget)
@@ -95,11 +98,11 @@ def _vectors(
 
 
 @kernel
-def _invert(slots: Ints, weights: Floats) -> tuple[Ints, Ints, Floats]:
-    starts = np.zeros(SLOTS + 2, np.int32)
+def _invert(slots: Ints, weights: Floats, count: int) -> tuple[Ints, Ints, Floats]:
+    starts = np.zeros(count + 2, np.int32)
     for slot in slots.ravel():
         starts[slot + 2] += slot >= 0
-    for slot in range(SLOTS + 1):
+    for slot in range(count + 1):
         starts[slot + 1] += starts[slot]
     rows, values = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
     for row in range(len(slots)):

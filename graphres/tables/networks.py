@@ -13,7 +13,7 @@ from graphres.core.arrays import Floats
 
 SHIPPED = Path(__file__).with_name("networks.npz")
 #: Beyond these log odds, one network's word is taken without asking the others.
-PLAIN = 5.0
+PLAIN = 4.0
 
 #: Weights, each with its biases as the last row. All but the last are followed by a rectifier.
 Layers = Sequence[Floats]

@@ -40,6 +40,7 @@ def values_of(references: References, attribute: Attribute) -> pl.Series:
         # A full name beside its own parts follows the surname, and would only repeat them.
         end = next((at for at, part in enumerate(parts) if part.kind == "surname"), len(parts))
         shown = [part for at, part in enumerate(parts) if at <= end or part.kind != "middle"]
+        shown.sort(key=lambda part: part.kind != "title")
         if texts := [_shown(fields[part.column], part) for part in shown if part.column in fields.columns]:
             joined.append(pl.concat_str(texts, separator=" ", ignore_nulls=True).replace("", None))
     return pl.select(pl.coalesce(joined)).to_series()

@@ -25,8 +25,7 @@ LOW_SHARE = 0.5
 
 def curve(best: Floats) -> Floats:
     """float32 (POINTS, 3): at each log odds, the share of rows whose best is above, and the density and its slope."""
-    points = np.rint((np.clip(best, -FAR, FAR) + FAR) / STEP).astype(int)
-    below = np.cumsum(np.bincount(points + 1 + WINDOW, minlength=POINTS + 2 * WINDOW + 1)) / (len(best) + 1)
+    below = np.cumsum(np.bincount(_points(best) + 1 + WINDOW, minlength=POINTS + 2 * WINDOW + 1)) / (len(best) + 1)
     slack, at = 0.5 / (len(best) + 1) + 0.001, np.arange(POINTS) + WINDOW
     lower, upper = below[at] - below[at - WINDOW] + slack, below[at + WINDOW] - below[at] + slack
     return np.column_stack(
@@ -46,15 +45,20 @@ def rates(best: Floats) -> list[float]:
     return [np.log(((best > threshold).sum() + 1) / (len(best) + 3) + 0.003) / 3 for threshold in THRESHOLDS]
 
 
-def chance_by_decoys(curves: Floats, own: Ints, searched: Ints, odds: Floats) -> Floats:
-    """The chance that a row of source `own` truly matches its best in source `searched`, from that pair's log odds.
+def chance_by_decoys(targets: Floats, decoys: Floats, odds: Floats) -> Floats:
+    """The chance that a row truly matches its best in another source, from that pair's log odds.
 
-    Rows without a match score their best as that source's rows score among themselves. Those are decoys, and the
-    chance is one less the local false discovery rate. Any duplicates among the decoys only lower it.
+    `targets` is its source's curve across, and `decoys` the other source's within. Rows without a match score their
+    best as the decoys do, and the chance is one less the local false discovery rate. Any duplicates among the decoys
+    only lower it.
     """
-    targets, decoys = curves[:, ACROSS], curves[:, WITHIN]
-    point = np.rint((np.clip(odds, -FAR, FAR) + FAR) / STEP).astype(int)
-    low = (decoys[:, :, ABOVE] ** 2 > 1 - LOW_SHARE).sum(axis=1).clip(1, POINTS - 1)[searched]
-    unmatched = (1 - targets[own, low, ABOVE] ** 2) / (1 - decoys[searched, low, ABOVE] ** 2 + 1e-6)
-    ratio = np.exp(4 * (decoys[searched, point, DENSITY] - targets[own, point, DENSITY]))
-    return 1 - np.minimum(np.minimum(unmatched, 1) * ratio, 1)
+    low = int(np.clip((decoys[:, ABOVE] ** 2 > 1 - LOW_SHARE).sum(), 1, POINTS - 1))
+    unmatched = (1 - targets[low, ABOVE] ** 2) / (1 - decoys[low, ABOVE] ** 2 + 1e-6)
+    chance = 1 - np.minimum(min(unmatched, 1) * np.exp(4 * (decoys[:, DENSITY] - targets[:, DENSITY])), 1)
+    rising = chance[: chance.argmax() + 1]
+    rising[::-1] = np.minimum.accumulate(rising[::-1])  # a bump among the low scores is noise
+    return chance[_points(odds)]
+
+
+def _points(odds: Floats) -> Ints:
+    return np.rint((np.clip(odds, -FAR, FAR) + FAR) / STEP).astype(int)

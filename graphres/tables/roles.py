@@ -79,7 +79,7 @@ def _golden_spellings(group: Group) -> list[list[str]]:
     seen: set[int] = set()
     for parts in group.spellings:
         if not parts[0].sources & seen or group.kind not in ("phone", "email"):
-            ways.append([column.name for column in parts])
+            ways.append([column.name for column in parts if column.kind != "title"])
             seen |= parts[0].sources
     return ways
 

@@ -20,21 +20,24 @@ from graphres.tables.graph import Adjacency, two_steps_apart
 from graphres.tables.headers import DESCRIBES
 from graphres.tables.layout import Layout
 from graphres.tables.networks import Layers, Networks, mean_log_odds
-from graphres.tables.overlap import ACROSS, FAR, chance_by_decoys, curve, source_curves
+from graphres.tables.overlap import ACROSS, FAR, WITHIN, chance_by_decoys, curve, source_curves
 from graphres.tables.pair_classifier import PairClassifier
 from graphres.tables.sources import clean_list, cleanliness
 from graphres.tables.stored import Statistics
 from graphres.tables.survey import Survey, sample_of, settled_roles, survey_columns, survey_duplicates
 from graphres.tables.table import Table
 
-#: Pairs below these log odds are dropped, unless a chain of pairs above the second joins them.
-HOPELESS, LINKING = -7.5, -1.0
+#: Context does not turn a pair beyond these log odds: in a table of the first size, and in one of the second, where
+#: it has less to add and costs more.
+SETTLED, SETTLED_SIZES = (7.5, 4.5), (20_000, 200_000)
+#: A pair that is settled apart is dropped, unless a chain of pairs above these log odds joins it.
+LINKING = -1.0
 #: About this many pairs that are two matches apart are added, between the fewest and the most for a row.
 FURTHER, FEWEST_FURTHER, MOST_FURTHER = 200_000, 2, 6
-#: Beyond these log odds, context does not turn a pair.
-SETTLED = 7.5
 #: Decoys are no perfect model of the rows without a match, so what they show counts for this much.
 DECOY_TRUST = 0.9
+#: They are too hard a model: a source holds more look-alikes of its own rows than of others. That is worth so much.
+DECOY_LEAN = 0.5
 #: Few rows are little context. Within a source it adds at most the log of the rows over the first of these.
 ROWS_FOR_LIFT, LEAST_LIFT = 2, 2.0
 #: The log odds that a pair in one short list loses, which fall to nothing between these sizes.
@@ -110,7 +113,7 @@ class Scoring:
             odds = np.where(within, np.minimum(odds, self.candidates.odds[pairs] + most_lift), odds)
             return np.clip(odds, self.candidates.floor[pairs], self.candidates.ceiling[pairs])
 
-        self.rescore(score, (np.abs(self.odds) < SETTLED) | rivalled)
+        self.rescore(score, (np.abs(self.odds) < _settled(self.table)) | rivalled)
 
     def weigh_decoys(self) -> None:
         """Two rows of two sources that are each other's best are as likely a match as the decoys show."""
@@ -123,9 +126,9 @@ class Scoring:
         strength = np.exp(self.odds[pairs].clip(-FAR, FAR).astype(np.float64))
         groups = np.unique(ends + size * sources[ends[::-1]].astype(np.int64), return_inverse=True)[1]
         share = (strength / np.bincount(groups.ravel(), np.tile(strength, 2))[groups]).prod(axis=0)
-        (a, b), curves = sources[ends], self.overview.curves
-        chance = np.maximum(chance_by_decoys(curves, a, b, alone), chance_by_decoys(curves, b, a, alone))
-        floor = np.minimum(logit(DECOY_TRUST * chance * share), self.candidates.ceiling[pairs])
+        curves = self.overview.curves
+        chance = np.maximum(*(chance_by_decoys(curves[own, ACROSS], curves[1 - own, WITHIN], alone) for own in (0, 1)))
+        floor = np.minimum(logit(DECOY_TRUST * chance * share) + DECOY_LEAN, self.candidates.ceiling[pairs])
         self.odds[pairs] = np.maximum(self.odds[pairs], floor)
 
     def doubt_short_list(self) -> None:
@@ -219,7 +222,7 @@ def opened(task: Task, table: Table, scorer: PairScorer, candidates: Candidates,
     allowed = allowed_pairs(rules, table.blocks, left, right)
     matches = allowed & (candidates.odds > LINKING)
     part = components(size, left[matches], right[matches])
-    kept = allowed & ((candidates.odds > HOPELESS) | (part[left] == part[right]))
+    kept = allowed & ((candidates.odds > -_settled(table)) | (part[left] == part[right]))
     kept[np.searchsorted(candidates.codes, required)] = True
     candidates = candidates.take(np.flatnonzero(kept))
     most = int(np.clip(FURTHER // table.dataset.size, FEWEST_FURTHER, MOST_FURTHER))
@@ -227,6 +230,10 @@ def opened(task: Task, table: Table, scorer: PairScorer, candidates: Candidates,
     allowed = allowed_pairs(rules, table.blocks, left, right)
     candidates = candidates.joined(scorer.score(table.records, left[allowed], right[allowed]))
     return Scoring(table, scorer, rules, around, overview, candidates, candidates.odds.copy(), required)
+
+
+def _settled(table: Table) -> float:
+    return float(np.interp(np.log(table.dataset.size), np.log(SETTLED_SIZES), SETTLED))
 
 
 def allowed_pairs(rules: Constraints, blocks: Ints, left: Ints, right: Ints) -> Bools:

@@ -24,9 +24,9 @@ def identity(candidates: Candidates) -> Floats:
 
 
 def differences(candidates: Candidates, odds: Floats) -> Floats:
-    """Rows that are alike match, unless a decisive difference parts them that no labels overrule. Only then is it 0."""
-    alike = np.maximum(np.sqrt(tfidf(candidates) * identity(candidates)), np.float32(0.01))
-    return alike * ((candidates.ceiling >= 0) | (odds > 0))
+    """How alike the rows are. Only a decisive agreement is 1, and a decisive difference that no labels overrule 0."""
+    alike = np.sqrt(tfidf(candidates) * identity(candidates)).clip(np.float32(0.01), np.float32(0.99))
+    return np.maximum(alike, candidates.floor > 0) * ((candidates.ceiling >= 0) | (odds > 0))
 
 
 def match_weights(matches: Floats, counts: LevelCounts) -> Floats:

@@ -8,6 +8,7 @@ import polars as pl
 
 from graphres.core.arrays import Bools, Floats, Ints, distinct, first_of, mixed, numbered, text_hashes
 from graphres.core.protocol import Task
+from graphres.core.references import References
 from graphres.tables.frequencies import Frequencies, count_frequencies
 from graphres.tables.headers import DESCRIBES
 from graphres.tables.keys import Reach, Signatures, keyed_pairs, sign
@@ -55,8 +56,7 @@ class Table:
         """With `whole`, every reference is a row."""
         references, settings = task.references, task.settings
         records, blocks = read_records(references, layout), _blocks(task)
-        named = pl.repeat("", len(references), eager=True) if references.sources is None else references.sources
-        sources, names = np.array(numbered(named.fill_null(""))), named.fill_null("").unique().sort().to_list()
+        sources, names = _sources(references)
         clean = [1 if settings.one_to_one or name in settings.no_duplicates_in else np.nan for name in names]
         told = np.where(np.isin(names, settings.duplicates_in), 0, np.array(clean, float))
         first = first_of(row_hashes(records.text, records.offsets) + blocks + mixed(_distinctions(task, sources)))
@@ -108,6 +108,13 @@ class Table:
 
     def _faded(self, small: float, large: float) -> float:
         return float(np.interp(self.dataset.size, NEAREST_FADES, (small, large)))
+
+
+def _sources(references: References) -> tuple[Ints, list[str]]:
+    if references.sources is None:
+        return np.zeros(len(references), np.int32), [""]
+    named = references.sources.fill_null("")
+    return np.array(numbered(named)), named.unique().sort().to_list()
 
 
 def _blocks(task: Task) -> Ints:

@@ -7,6 +7,7 @@ import numpy as np
 from graphres.core.arrays import Ints, kernel, mixed
 from graphres.core.routines import routine
 from graphres.tables.kinds import marks
+from graphres.tables.vocabulary import FEMALE, MALE
 
 #: A row is read up to this many words, and letters.
 MOST_WORDS, MOST_LETTERS = 200, 2000
@@ -25,6 +26,7 @@ WORD = np.dtype(
         ("letters", np.uint32),  # a bit for each letter or digit in it
         ("weight", np.float32),  # its surprisal
         ("log_count", np.float32),
+        ("familiarity", np.float32),  # this and `senses` are from the vocabulary, and only for the row's name
         ("match", np.float32),  # from 0 to 1: how well a word of the other row stands for it
         ("near", np.float32),  # the likeness of a number or code of the other row that differs from it
         ("partner", np.int16),  # the word that stands for it
@@ -33,6 +35,7 @@ WORD = np.dtype(
         ("part", np.uint8),
         ("item", np.uint8),
         ("form", np.uint8),
+        ("senses", np.uint8),
         ("aside", np.bool_),
         ("fresh", np.bool_),  # no earlier word of the row is the same
         ("elsewhere", np.bool_),  # the other row has it, in any attribute
@@ -40,12 +43,16 @@ WORD = np.dtype(
     align=True,
 )
 #: An attribute's words are `first` to `last`. Those of the item that is compared are `low` to `high`.
-CELL = np.dtype([("hash", np.uint64), *((name, np.int32) for name in ("first", "last", "low", "high"))], align=True)
+#: `sex` is that of a title, or 0. The hash leaves out legal forms.
+CELL = np.dtype(
+    [("hash", np.uint64), *((name, np.int32) for name in ("first", "last", "low", "high", "sex"))], align=True
+)
 
 _FIELD_END, _ITEM_END, _SECOND_PART, _FIRST_PART, _ASIDE, _ASIDE_END = (
     ord(mark)
     for mark in (marks.FIELD_END, marks.ITEM_END, marks.SECOND_PART, marks.FIRST_PART, marks.ASIDE, marks.ASIDE_END)
 )
+_MAN, _WOMAN = ord(marks.MAN), ord(marks.WOMAN)
 _ZERO, _NINE, _LAST_ASCII = ord("0"), ord("9"), 127
 _FORMS = np.zeros(_ZERO, np.uint8)
 for _mark, _form in {
@@ -84,7 +91,7 @@ def split(text: Ints, at: int, letters: Ints, words: Any, cells: Any) -> int:
     count = used = 0
     for attribute in range(len(cells)):
         cell = cells[attribute]
-        cell.first, cell.hash = count, np.uint64(attribute + 1)
+        cell.first, cell.hash, cell.sex = count, np.uint64(attribute + 1), 0
         item = part = form = 0
         aside, item_start = False, count
         while text[at] != _FIELD_END:
@@ -93,6 +100,7 @@ def split(text: Ints, at: int, letters: Ints, words: Any, cells: Any) -> int:
                 at, form = at + 1, _FORMS[mark] if mark < _ZERO else PLAIN
                 part = 1 if mark == _SECOND_PART else 0 if mark in (_FIRST_PART, _ITEM_END) else part
                 aside = mark == _ASIDE or (aside and mark not in (_ASIDE_END, _ITEM_END))
+                cell.sex = MALE if mark == _MAN else FEMALE if mark == _WOMAN else cell.sex
                 if mark == _ITEM_END and count > item_start:
                     item, item_start = item + 1, count
                 continue
@@ -117,7 +125,9 @@ def split(text: Ints, at: int, letters: Ints, words: Any, cells: Any) -> int:
             word = words[count]
             word.hash, word.start, word.end, word.letters, word.fresh = value, start, used, bits, repeats < 0
             word.attribute, word.part, word.item, word.form, word.aside = attribute, part, item, form, aside
-            cell.hash = (cell.hash ^ value) * np.uint64(0x94D049BB133111EB)
+            word.familiarity, word.senses = 0, 0
+            if form != LEGAL_FORM:
+                cell.hash = (cell.hash ^ value) * np.uint64(0x94D049BB133111EB)
             count += 1
         cell.last, cell.low, cell.high = count, cell.first, count
         at += 1

@@ -24,6 +24,11 @@ CASES = {
         "a vague row": """a|James Ferreira|1980-01-09|19 Sloe Bank|555-314-1902
                           b|Julia Ferreira|1982-08-27|19 Sloe Bank|555-314-1902
                           c|J. Ferreira||19 Sloe Bank|555-314-1902""",
+        "twins of near names": """a|Julian Okpara|1993-02-11|9 Wren Yard|555-318-1123
+                                  b|Julia Okpara|1993-02-11|9 Wren Yard|555-318-1123""",
+        "Mr and Mrs": "a|Mr T Haldane||16 Osier Way|555-319-7001\nb|Mrs T Haldane||16 Osier Way|555-319-7001",
+        "a title": "a|Mrs Nadia Crewe||2 Moss End|555-319-8002\na|Nadia Crewe||2 Moss End|555-319-8002",
+        "a transliteration": "a|Yevgeny Talgat|1970-07-30|8 Lime Side|\na|Evgeni Talgat|1970-07-30|8 Lime Side|",
         "a slip": """a|Margaret Ilunga|1975-05-18|5 Tern Quay|555-315-4420
                      a|Margret Ilunga|18/05/1975|5 Tern Quay|(555) 315 4420""",
         "a nickname": """a|William Pashley|1961-12-01|62 Rook Yard|555-316-0087
@@ -38,6 +43,12 @@ CASES = {
                                  a|Ostrava Yield Fund 4 Limited|9 Mint St|555-321-2000""",
         "directions": """a|Tessaly Water North Ltd|30 Sluice Road|555-322-3000
                          b|Tessaly Water South Ltd|30 Sluice Road|555-322-3000""",
+        "sisters": """a|Pellow Marine Leasing Ltd|5 Slip Lane|555-324-5000
+                      b|Pellow Marine Insurance Ltd|5 Slip Lane|555-324-5000""",
+        "countries": "a|Zentrik Optics (Norway)||\nb|Zentrik Optics (Poland)||",
+        "branches": "a|Crumbles Cafe|12 Fore Hill|555-325-6000\nb|Crumbles Cafe|340 Station Parade|555-325-6000",
+        "short forms": """a|Ravel Manufacturing International|71 Forge Way|
+                          a|Ravel Mfg Intl|71 Forge Way|555-326-7000""",
         "one office": """a|Quillon Surveying Ltd|2 Agents Court|555-323-4000
                          b|Brackwold Catering Ltd|2 Agents Court|555-323-4000""",
     },
@@ -45,6 +56,9 @@ CASES = {
         "sizes": "a|Vireo spring water 1.5 L|1.99\nb|Vireo spring water 15 L|1.99",
         "units": "a|Juniper lemon cordial 1.5 L|3.49\na|Juniper Lemon Cordial 1500ml|3.49",
         "models": "a|Kestrel cordless drill KD-410|59.99\nb|Kestrel cordless drill KD-420|59.99",
+        "flavours": "a|Tamarack cherry yoghurt 450 g|1.79\nb|Tamarack banana yoghurt 450 g|1.79",
+        "versions": "a|Fulmar ginger beer 330 ml|0.99\nb|Fulmar diet ginger beer 330 ml|0.99",
+        "an accessory": "a|Shrike travel kettle TK-90|24.99\nb|Filter for Shrike travel kettle TK-90|3.99",
         "colours": "a|Osprey enamel mug blue|6.99\nb|Osprey enamel mug red|6.99",
     },
     "papers": {
@@ -52,6 +66,11 @@ CASES = {
                     b|Wader counts on the Solway in 2019|Ines Okoro|Shore Notes|2020|1-9""",
         "parts": """a|Basalt weathering in cold climates, part I|Tom Vesely|Rock Letters|2011|10-21
                     b|Basalt weathering in cold climates, part II|Tom Vesely|Rock Letters|2011|22-35""",
+        "a long title": """a|How a late thaw of old peat can slow the flow of a rill, part 1|Ada Roe|||
+                           b|How a late thaw of old peat can slow the flow of a rill, part 2|Ada Roe|||""",
+        "an erratum": """a|Moss cover on slate roofs|Eli Vance|Roof Notes|2008|
+                         b|Erratum: Moss cover on slate roofs|Eli Vance|Roof Notes|2008|""",
+        "a sequel": "a|Notes from a cold shore|Ib Lund|Fjord|1999|\nb|Notes from a cold shore II|Ib Lund|Fjord|2000|",
         "one issue": """a|Editorial|Una Brandvold|Marsh Review|2015|1-2
                         b|Reed beds after fire|Una Brandvold|Marsh Review|2015|3-17""",
         "a citation": """a|Frost heave beneath gravel roads|Ola Nyhus; Per Aune|Cold Ground|2003|55-70
@@ -74,10 +93,6 @@ def with_cases(subject, size):
     return rows.select("entity", case=pl.Series(cases), found=resolved(rows))
 
 
-def fault(*values, why):
-    return pytest.param(*values, marks=pytest.mark.xfail(strict=True, reason=why))
-
-
 @pytest.mark.parametrize("size", [8, 600])
 @pytest.mark.parametrize(
     ("subject", "case"),
@@ -88,16 +103,10 @@ def test_a_difference_parts_and_a_variant_does_not(subject, case, size):
     assert partition(rows["found"]) == partition(rows["entity"])
 
 
-@pytest.mark.parametrize(
-    ("subject", "size"),
-    [
-        *((subject, 8) for subject in CASES),
-        *((subject, 600) for subject in ("people", "firms", "papers")),
-        fault("products", 600, why="brands two or three letters apart are taken for slips"),
-    ],
-)
+@pytest.mark.parametrize("size", [8, 600])
+@pytest.mark.parametrize("subject", CASES)
 def test_the_rows_around_them_are_right_too(subject, size):
-    rows = with_cases(subject, size).filter(pl.col("case").ne_missing("years"))
+    rows = with_cases(subject, size)
     assert pairwise_f1(rows["found"], rows["entity"]) > 0.95
 
 
@@ -111,6 +120,21 @@ def test_another_identifier_parts_namesakes_unless_the_duplicates_often_have_one
         return found[0] == found[1]
 
     assert (outcome(0), outcome(0.3)) == (False, True)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"country": ["Austria", "Australia", "Niger", "Nigeria", "Iran", "Iraq", "Gambia", "Zambia"]},
+        {"address": ["4 Larch Road", "4 Larch Avenue", "9 Quay Street", "9 Quay Lane"], "town": "Leeds"},
+        {"hostname": ["mx-01.example.org", "mx-02.example.org", "db-01.example.org"], "os": "Debian 12"},
+        {"model": "Corsa", "make": "Opel", "vin": ["W0L0XCF0814000117", "W0L0XCF0814000118", "W0L0XCF0814000119"]},
+        {"title": ["Mr", "Mrs", "Mr", "Ms"], "initial": list("KKPP"), "surname": ["Imrie", "Imrie", "Udo", "Udo"]},
+    ],
+    ids=["countries", "street types", "hosts", "serial numbers", "a column of titles"],
+)
+def test_neighbours_in_a_short_list_stay_apart(columns):
+    assert resolved(pl.DataFrame(columns)).is_unique().all()
 
 
 def test_flats_of_one_house_stay_apart():

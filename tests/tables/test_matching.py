@@ -93,7 +93,6 @@ def test_candidates_keep_to_the_rules(task_of):
     ).all()
 
 
-@pytest.mark.xfail(strict=True, reason="the loser keeps a probability of .46, though it is not merged")
 def test_rivals_in_a_source_without_duplicates_compete(task_of):
     table = """source|name
         a|Brightwater garden pump 300

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from nicknames import NickNamer
 
-from made_up_tables.language import FILLERS, Words, log_uniform, pattern
+from made_up_tables.language import FILLERS, Words, abbreviated, log_uniform, pattern
 
 Manner = Callable[[str], float]
 NICKNAMES = {name: sorted(shorts) for name, shorts in sorted(NickNamer().nickname_lookup.items())}
@@ -40,9 +40,11 @@ class Domain:
         self.kin = rng.choice([0.0, 0.05, 0.15, 0.3, 0.45, 0.6])
         self.words = Words(rng, int(log_uniform(rng, 1500, 30000)), rng.uniform(0.9, 1.15), rng.uniform(2, 15))
         self.given = Words(rng, int(log_uniform(rng, 300, 5000)), rng.uniform(0.9, 1.5), rng.uniform(1, 12), (1, 2, 2))
-        if rng.random() < 0.6:  # most given names are known ones
+        #: The share of words that the vocabulary knows. It is low in a language that the vocabulary lacks.
+        self.real = rng.choice([0.05, 0.5, 0.85, 0.95, 0.95, 0.95])
+        if self.maybe(0.5 * self.real):  # many given names have nicknames
             names = rng.sample(list(NICKNAMES), len(NICKNAMES))
-            self.given.known = {rank: name for rank, name in enumerate(names) if rng.random() < 0.75}
+            self.given.known = {rank: name for rank, name in enumerate(names) if rng.random() < 0.5}
         self.surnames = Words(rng, int(log_uniform(rng, 1500, 50000)), rng.uniform(0.6, 1.05), rng.uniform(2, 20))
         self.towns = Words(rng, int(log_uniform(rng, 1, 4000)), rng.uniform(0.7, 1.3))
         self.streets = Words(rng, int(log_uniform(rng, 100, 10000)), 0.8)
@@ -55,7 +57,12 @@ class Domain:
             self.types, self.words = Words(rng, rng.randint(3, 20), 0.7), Words(rng, rng.randint(60, 600), 0.6)
             self.given.weights, self.given.ranks = self.given.weights[:80], range(80)
             self.surnames = Words(rng, rng.randint(60, 600), 0.6)
-        self.regions = Words(rng, rng.randint(3, 40), 1.0, 1.0, (1,))
+        self.regions = Words(rng, rng.randint(3, 40), 1.0, 1.0, (1,)).stocked("places", self.real)
+        self.words.stocked("words", self.real)
+        self.types.stocked("everyday", self.real)
+        self.given.stocked("given", self.real**0.5)
+        self.towns.stocked("places", self.real * rng.random())
+        self.surnames.stocked("surnames", self.real * rng.uniform(0.3, 0.9))
         self.postcode, self.numbers = rng.choice(["9999", "99999", "99999", "AA9 9AA"]), rng.choice([60, 300, 9000])
         self.flats = rng.choice([0, 0, 0.1, 0.4])
         self.sprawl = log_uniform(rng, 0.005, 0.1)
@@ -87,6 +94,16 @@ class Domain:
 
     def phrase(self, low: int, high: int) -> str:
         return " ".join(self.common() if self.maybe(0.2) else self.words() for _ in range(self.rng.randint(low, high)))
+
+    def shortened(self, words: list[str]) -> list[str]:
+        """As a clerk would: cut off, without their vowels, or two neighbours by their initials."""
+        rng = self.rng
+        if len(words) > 2 and self.maybe(0.3):
+            at = rng.randrange(len(words) - 1)
+            if all(len(word) > 2 and word.isalpha() for word in words[at : at + 2]):
+                return [*words[:at], words[at][0] + words[at + 1][0], *words[at + 2 :]]
+        share = rng.choice([0.4, 1])
+        return [abbreviated(word, rng) if at and self.maybe(share) else word for at, word in enumerate(words)]
 
     def person(self) -> str:
         return f"{self.given()} {self.surnames()}"

@@ -16,12 +16,14 @@ class Sites(Domain):
 
     def prepare(self) -> None:
         rng = self.rng
-        self.chains, self.chained = Words(rng, max(5, self.entities // 15), 1.0), rng.choice([0, 0.1, 0.5, 0.7])
+        self.chains = Words(rng, max(5, self.entities // 15), 1.0).stocked("surnames", self.real / 2)
+        self.chained = rng.choice([0, 0.1, 0.5, 0.7])
         self.legal = rng.choice([[""], ["", "ltd", "inc", "limited", "gmbh", "llc"]])
         self.central, self.lines = rng.choice([0, 0.2, 0.6]), rng.choice([0, 0.1, 0.25])
         self.stable = dict.fromkeys(self.core, 0.1) if self.maybe(0.8) else {}
         self.taken_over = rng.choice([0, 0, 0.05, 0.2])
-        self.branches, self.neighbours = rng.choice([0.3, 0.85]), rng.choice([0.3, 0.7])
+        self.branches, self.neighbours = rng.choice([0.3, 0.85]), rng.choice([0.1, 0.3, 0.7])
+        self.programmes = rng.choice([0, 0, 0.1, 0.4])
         if self.maybe(0.3):  # places on a map
             self.core = ("name", "lat", "lon")
 
@@ -63,6 +65,8 @@ class Sites(Domain):
         name = [site["chain"] * (manner("chain") < 0.6), site["name"], site["type"] * (manner("type") < 0.7)]
         if self.maybe(self.taken_over) and "lat" not in self.core:  # listed under whoever runs it
             name[self.rng.randrange(2)] = self.fixed(("operator", site["phone"]), partial(self.words, 2))
+        if self.maybe(self.programmes):  # listed under one thing that it offers
+            name[2] = self.types(self.rng.randint(1, 2))
         name += [site["town"] * (manner("town") < 0.1), self.rng.choice(self.legal)]
         row = {"name": " ".join(name), "type": site["type"] if manner("kind") < 0.6 else self.types()}
         row |= self.located(site, manner) | {"website": f"www.{(site['chain'] or site['name']).replace(' ', '')}.com"}
@@ -70,6 +74,29 @@ class Sites(Domain):
             row["phone"] = (site["phone"][: -self.rng.choice([1, 2, 8, 8])] + pattern("999-9999", self.rng))[:12]
         row |= {"boss": site["boss"] if self.maybe(1 - self.lines) else self.person(), "chain": site["chain"]}
         return row | self.point(site, manner)
+
+
+class Tenants(Sites):
+    """A map of one district. Towers and malls hold many tenants, who share all but their names."""
+
+    shapes = ("pairs", "pairs", "pooled", "rare", "some", "linked")
+
+    def prepare(self) -> None:
+        super().prepare()
+        rng = self.rng
+        self.kin, self.branches, self.neighbours = rng.uniform(0.6, 0.93), 0.03, rng.choice([0.6, 0.95])
+        self.taken_over, self.programmes, self.towns = 0, self.programmes / 4, Words(rng, rng.randint(1, 5))
+        self.alike, self.stable = rng.choice([0.2, 0.7]), {"name": 0}
+
+    def family(self) -> list[dict]:
+        sites, building = super().family(), f" {self.words()} {self.types()}" * self.maybe(0.6)
+        for site in sites:
+            site |= {"street": site["street"] + building, "flat": str(self.rng.randint(1, 30)) * self.maybe(0.3)}
+            shared = ["type"] * self.maybe(self.alike) + ["phone"] * self.maybe(self.alike / 5)
+            site |= {name: sites[0][name] for name in shared}
+            if site["number"] == sites[0]["number"]:
+                site |= {axis: sites[0][axis] for axis in ("lat", "lon")}
+        return sites
 
 
 class Filings(Domain):
@@ -81,6 +108,7 @@ class Filings(Domain):
     def prepare(self) -> None:
         self.stable, self.slips = {"name": 0.02}, self.rng.choice([1, 2])
         self.subjects, self.unplaced = Words(self.rng, 500, 0.8, 10, (2,)), self.rng.choice([0, 0.5])
+        self.sorts, self.affixes = self.maybe(0.3), self.rng.choice([0.05, 0.15, 0.4])
         self.forms = self.rng.choice([["b.v.", "n.v.", "nv", ""], ["ltd", "limited", "inc", "corp", ""], [""]])
 
     def family(self) -> list[dict]:
@@ -96,6 +124,7 @@ class Filings(Domain):
         return {
             "place": firm["home"] if self.maybe(0.6) else self.fixed(("hub", rng.randrange(30)), self.place),
             "authors": [self.person() for _ in range(rng.randint(3, 25))],
+            "trade": self.fixed((firm["key"], "trade", rng.randrange(4)), lambda: self.types(rng.randint(1, 2))),
             "subjects": self.subjects(rng.randint(2, 20)).split(),
         }
 
@@ -104,7 +133,9 @@ class Filings(Domain):
         division = self.fixed((firm["key"], firm["divisions"]()), lambda: self.division(firm))
         name = [firm["epithet"] * (manner("epithet") < 0.3), firm["stem"], firm["trade"] * self.maybe(0.9)]
         name += [rng.choice(self.forms), firm["home"]["town"] * self.maybe(0.08)]
-        row = {"name": " ".join(name), "town": division["place"]["town"]}
+        name = " ".join([*name, division["trade"] * self.maybe(self.affixes)]).split()
+        name = self.shortened(name) if self.maybe(self.affixes) else name
+        row = {"name": " ".join(sorted(name) if self.sorts else name), "town": division["place"]["town"]}
         for key in ("authors", "subjects"):
             row[key] = "; ".join(dict.fromkeys(rng.choices(division[key], k=int(log_uniform(rng, 1, 20)))))
         return row | (
@@ -125,7 +156,9 @@ class Firms(Domain):
         self.moves, self.cut = rng.choice([0, 0.05, 0.3]), rng.choice([0, 0, 0.2])
         self.types.known |= {rank: trade for rank, trade in enumerate(TRADES) if self.maybe(0.7)}
         self.patterns, self.patterned = Words(rng, rng.randint(2, 30), 1.2, 1.0), rng.choice([0, 0.1, 0.5, 0.9])
-        self.kinship = rng.sample(["subsidiary", "numbered", "rhyming", "regional", "neighbour"], rng.randint(1, 4))
+        self.kinship = rng.sample(
+            ["subsidiary", "numbered", "rhyming", "regional", "national", "sister", "neighbour"], rng.randint(1, 4)
+        )
         self.bare, self.renamed = self.maybe(0.5), rng.choice([0, 0.1, 0.6]) * self.linked
         self.programmes = rng.choice([0, 0, 0.05, 0.2])
 
@@ -146,13 +179,17 @@ class Firms(Domain):
         members = self.members()
         for nth in members:
             name = words
-            if kinship == "numbered" and len(members) > 1:
+            if kinship == "national" and len(members) > 1:
+                name = [*words, rng.choice(["({})", "of {}", "{}"]).format(self.regions())]
+            elif kinship == "numbered" and len(members) > 1:
                 name = words + [numeral(nth + 1, style)] * (nth > 0 or self.maybe(0.7))
             elif nth and kinship == "subsidiary":
                 name, legal = (
                     [*words[: rng.randint(1, len(words))], *self.types(rng.randint(1, 2)).split()],
                     rng.choice(LEGAL_FORMS),
                 )
+            elif nth and kinship == "sister" and len(words) > 1:
+                name = [*words[:-1], self.types()]
             elif nth and kinship == "rhyming":
                 name = [rhyme(words[0], rng) if len(words[0]) > 4 else self.surnames(), *words[1:]]
             elif nth and kinship == "regional":
@@ -177,8 +214,11 @@ class Firms(Domain):
                     ["The", *words],
                     [words[0], "and", *words[1:]],
                     [*words, self.types.word(rng.randrange(6))],
+                    [*words, rng.choice(["Group", "Press", "Associates", "Association"])],
                     [*words, f"({rng.choice([firm['town'], ''.join(word[0] for word in words)])})"],
-                    [word[:4] if at and len(word) > 6 else word for at, word in enumerate(words)],
+                    self.shortened(words),
+                    self.shortened(words),
+                    [*words, f"({firm['region']})"],
                     ["".join(word[0] for word in lettered)] if len(lettered) == len(words) > 2 else words,
                     words[:-1] if len(words) > 2 and words[-1] in TRADES else words,
                     [word for word in [*words[1:], words[0]] if word != "of"],
@@ -212,8 +252,11 @@ class Bodies(Domain):
             Words(rng, rng.randint(3, 20), 1.6, 1.0, (3,)),
             Words(rng, rng.randint(5, 80), 1.4, 1.0, (2, 3)),
         )
+        self.forms.stocked("everyday", self.real)
+        self.units.stocked("everyday", self.real)
         self.forms.known = dict(enumerate(["University", "Institute", "Center", "College"][: rng.randint(0, 4)]))
         self.towns, self.extra = Words(rng, self.entities * 2 + 10, 0.6), rng.uniform(0.15, 0.8)
+        self.towns.stocked("places", self.real / 2)
 
     def family(self) -> list[dict]:
         bodies = []

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from made_up_tables.domain import Domain, Manner
-from made_up_tables.language import Words, log_uniform, pattern
+from made_up_tables.language import Words, log_uniform, pattern, stock
 
 
 class Places(Domain):
@@ -158,3 +158,64 @@ class Events(Domain):
     def write(self, event: dict, manner: Manner) -> dict:
         timed = self.fixed(("timed",), self.rng.random) < 0.6 and manner("time") < 0.85
         return event | {"start": event["start"].strftime("%Y-%m-%d %H:%M" if timed else "%Y-%m-%d")}
+
+
+class Terms(Domain):
+    """Countries, skills and ingredients: a word or two, among real words that begin as they do."""
+
+    core = ("name",)
+    stable = {"name": 0}
+
+    def prepare(self) -> None:
+        self.kin = min(self.kin, 0.4)
+        self.terms = sorted(stock(self.rng.choice(["places", "words", "everyday"]))[:20_000])
+
+    def family(self) -> list[dict]:
+        rng, at = self.rng, self.rng.randrange(len(self.terms) - 50)
+        head, kind = f" {self.types()}" * self.maybe(0.25), self.types.word(rng.randrange(4))
+        names = [self.terms[at + 2 * nth] + head for nth in self.members()]
+        if len(names) > 1 and self.maybe(0.3):
+            names[1] = f"{rng.choice(['south', self.types()])} {names[0]}"
+        return [{"name": name, "type": kind} for name in names]
+
+    def write(self, term: dict, manner: Manner) -> dict:
+        return term | {"name": term["name"] + "s" * self.maybe(0.03)}
+
+
+class Landmarks(Domain):
+    """Halls, prizes and lines in two catalogues: a name of its own and words for its type, which each words its way."""
+
+    core = ("title",)
+    stable = {"title": 0}
+    slips = 0.2
+    shapes = ("listed", "listed", "linked", "pairs")
+
+    def prepare(self) -> None:
+        self.kin *= 0.6
+        self.reworded = self.rng.choice([0.3, 0.7, 1]) if self.linked else 0.05
+        self.kinds = Words(self.rng, self.rng.randint(3, 60), 1.3, 1.0).stocked("everyday", self.real)
+
+    def family(self) -> list[dict]:
+        rng = self.rng
+        own = rng.choice([self.surnames(), self.surnames(2), self.person(), f"{self.towns()} {self.words()}"]).split()
+        return [
+            {"own": own, "kind": self.kinds(rng.choice([1, 1, 2, 3])).split(), "town": self.towns()}
+            | {"qualifier": rng.choice([f"({self.towns()})", self.types(), ""]) * bool(nth)}
+            for nth in self.members()
+        ]
+
+    def write(self, landmark: dict, manner: Manner) -> dict:
+        rng, own, kind, more = self.rng, landmark["own"], landmark["kind"], ""
+        if self.maybe(self.reworded * (manner("wording") < 0.6)):
+            own, kind, more = rng.choice(
+                [
+                    (own, kind, rng.choice(["({})", ", {}"]).format(landmark["town"])),
+                    (own, [*kind[:-1], self.kinds()], ""),
+                    (own, [self.kinds(), *kind], ""),
+                    (own, kind[1:], ""),
+                    ([self.words(), *own], kind, ""),
+                    (own[-1:], kind, ""),
+                    ([*kind, "of"], own, ""),
+                ]
+            )
+        return {"title": " ".join([*own, *kind, landmark["qualifier"], more])}

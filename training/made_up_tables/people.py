@@ -1,7 +1,9 @@
 """People and their households."""
 
+from functools import partial
+
 from made_up_tables.domain import NICKNAMES, Domain, Manner
-from made_up_tables.language import Words, log_uniform, pattern, rhyme
+from made_up_tables.language import Words, log_uniform, pattern, rhyme, sexes
 
 HOME = ("number", "street", "flat", "town", "zip", "region")
 
@@ -75,6 +77,10 @@ class People(Domain):
             if self.maybe(self.suffixes):
                 person["suffix"], elder["suffix"] = "Jr.", "Sr." * self.maybe(0.7)
 
+    def sex(self, person: dict) -> str:
+        unknown = partial(self.rng.choice, ["male", "female"])
+        return sexes().get(person["first"]) or self.fixed(("sex", person["first"]), unknown)
+
     def names(self, person: dict, manner: Manner) -> dict:
         first, last, rng = person["first"], person["last"], self.rng
         if self.maybe(self.short):
@@ -97,7 +103,7 @@ class People(Domain):
             row["born"] = str(year)
         if self.split_date:
             row |= {"born": str(year), "month": str(month), "day": str(day)}
-        row["sex"] = self.fixed(("sex", person["first"]), lambda: rng.choice(["male", "female"]))
+        row["sex"] = self.sex(person)
         row |= {name: person[name] for name in ("licence", "job")}
         row["email"] = self.email(person) if self.maybe(self.second_email) else person["email"]
         moved = {name: person["moved"][name] for name in (*HOME, *["phone"] * self.maybe(0.4))}
@@ -121,6 +127,7 @@ class Register(People):
         self.core = ("first", "last", "name", "born", "month", "day")
         self.kept = {*self.core, *self.rng.sample(["sex", "town", "zip", "region", "job"], self.rng.randint(0, 3))}
         self.surnames = Words(self.rng, int(log_uniform(self.rng, 300, 10000)), self.rng.uniform(0.8, 1.2))
+        self.surnames.stocked("surnames", self.real * 0.7)
 
     def write(self, person: dict, manner: Manner) -> dict:
         return {name: value for name, value in super().write(person, manner).items() if name in self.kept}
@@ -141,3 +148,30 @@ class Contacts(People):
 
     def write(self, person: dict, manner: Manner) -> dict:
         return {name: value for name, value in super().write(person, manner).items() if name in self.kept}
+
+
+class Staff(People):
+    """Business contacts. Colleagues share an address, often a switchboard, and now and then a name or a mailbox."""
+
+    def prepare(self) -> None:
+        super().prepare()
+        self.kin, self.renamed, self.moves = self.rng.uniform(0.2, 0.8), self.renamed / 4, self.moves / 3
+        others = self.rng.sample(["email", "phone", "town", "job", "address"], self.rng.randint(1, 5))
+        self.core = (*self.core, "company")
+        self.kept, self.switchboard = {*self.core, *others}, self.rng.choice([0.2, 0.9])
+        self.stable = dict.fromkeys(("first", "last", "name"), 0.05)
+
+    def family(self) -> list[dict]:
+        firm, people = self.surnames(), super().family()
+        company = f"{firm} {self.types()} {self.rng.choice(['', 'ltd', 'inc'])}"
+        for person in people[1:]:
+            person |= {"last": self.surnames(), "first": people[0]["first"] if self.maybe(0.08) else self.given()}
+            person |= {"phone": people[0]["phone"] if self.maybe(self.switchboard) else self.phone(person["town"])}
+        for person in people:
+            user = "info" if self.maybe(self.family_email / 2) else f"{person['first'][0]}{person['last']}"
+            person |= {"company": company, "email": f"{user}@{firm}.com", "suffix": ""}
+        return people
+
+    def write(self, person: dict, manner: Manner) -> dict:
+        row = super().write(person, manner) | {"company": person["company"]}
+        return {name: value for name, value in row.items() if name in self.kept}

@@ -3,7 +3,7 @@
 import random
 
 from made_up_tables.domain import Domain, Manner
-from made_up_tables.language import COLOURS, Words, log_uniform, pattern
+from made_up_tables.language import COLOURS, Words, log_uniform, pattern, stock
 
 
 class Products(Domain):
@@ -25,6 +25,9 @@ class Products(Domain):
         self.loose, self.copied = rng.uniform(0.02, 0.4), rng.choice([0.1, 0.4, 0.9])
         self.chatter, self.patter = rng.choice([0, 0, 2, 6]), Words(rng, 300, 0.9)
         self.stable = {"model": 0.1, "brand": 0.1, "name": 0}
+        self.brands.stocked("surnames", self.real / 2)
+        self.jargon.stocked("words", self.real)
+        self.patter.stocked("everyday", self.real)
 
     def family(self) -> list[dict]:
         rng, brand, kind = self.rng, self.brands(), self.types()
@@ -64,6 +67,9 @@ class Products(Domain):
                     f"{rng.randint(1, 64)}{'gb' * ('gb' in base['size'])}" if change < 0.7 else base["size"]
                 )
                 product["traits"] = [*base["traits"][1:], self.jargon()] if 0.65 < change < 0.9 else base["traits"]
+            if nth and self.maybe(0.1):  # an accessory, which names what it fits
+                product |= {"kind": f"{rng.choice(stock('variants'))} for {kind} {products[0]['code']}"}
+                product |= {"code": pattern("AA-999", rng), "price": base["price"] / log_uniform(rng, 2, 20)}
             products.append(product | {"sku": pattern("9999A999", rng)})
         return products
 
@@ -109,6 +115,9 @@ class Goods(Domain):
         self.kin, self.stable = rng.uniform(0.2, 0.85), {"name": 0, "brand": 0.05, "size": 0, "colour": 0}
         self.brands = Words(rng, int(log_uniform(rng, 3, 300)), 0.6)
         self.goods, self.flavours = Words(rng, int(log_uniform(rng, 10, 500)), 0.5), Words(rng, rng.randint(5, 40), 0.5)
+        self.brands.stocked("surnames", self.real / 2)
+        self.goods.stocked("everyday", self.real)
+        self.flavours.stocked("everyday", self.real)
         self.clothes, self.apart, self.drift = self.maybe(0.35), self.maybe(0.2), rng.choice([0, 0.03, 0.15])
         if self.apart:  # the size and the colour have columns of their own
             self.core = ("name", "size", "colour")
@@ -128,10 +137,13 @@ class Goods(Domain):
         base["colour"] *= self.clothes or self.maybe(0.5)
         goods = []
         for nth in self.members():
-            change = rng.choice(["size", "size", "colour", "brand"])
+            change = rng.choice(["size", "size", "size", "colour", "colour", "brand", "brand", "kind"])
             other = rng.choice(goods) if goods else base
-            other = other | {change: (self.variant() | {"brand": self.brands()})[change]} if nth else other
-            price = other["price"] * (1 if self.clothes else log_uniform(rng, 0.5, 2))
+            changed = self.variant() | {"brand": self.brands(), "kind": f"{rng.choice(stock('variants'))} {kind}"}
+            other = other | {change: changed[change]} if nth else other
+            price = other["price"] * (
+                1 if self.clothes or (change == "colour" and self.maybe(0.7)) else log_uniform(rng, 0.5, 2)
+            )
             goods.append(other | {"price": price, "ean": pattern("9999999999999", rng)})
         return goods
 

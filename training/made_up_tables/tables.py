@@ -8,23 +8,23 @@ from functools import partial
 import polars as pl
 
 from made_up_tables.domain import Domain
-from made_up_tables.language import Words, log_uniform, mistype, pattern
-from made_up_tables.organisations import Bodies, Filings, Firms, Sites
-from made_up_tables.others import Anything, Events, Numbered, Places, Premises, Seasons
-from made_up_tables.people import Contacts, People, Register
+from made_up_tables.language import Words, in_han, log_uniform, mistype, pattern
+from made_up_tables.organisations import Bodies, Filings, Firms, Sites, Tenants
+from made_up_tables.others import Anything, Events, Landmarks, Numbered, Places, Premises, Seasons, Terms
+from made_up_tables.people import Contacts, People, Register, Staff
 from made_up_tables.products import Goods, Products
 from made_up_tables.works import Papers, Works
 
 #: How often each domain comes.
 DOMAINS = {
-    People: 7, Register: 2.5, Contacts: 3.5, Sites: 4, Firms: 5.5, Filings: 1.5, Bodies: 2.2, Products: 3.5, Goods: 2.5,
-    Papers: 3.5, Works: 3, Places: 1, Anything: 1.5, Numbered: 0.7, Seasons: 1, Premises: 1,
-    Events: 0.8,
+    People: 7, Register: 2.5, Contacts: 3.5, Sites: 3.5, Tenants: 2, Firms: 5.5, Filings: 2, Bodies: 2.2,
+    Products: 3.5, Goods: 2.5, Papers: 3.5, Works: 3, Places: 1, Anything: 1.5, Numbered: 0.7, Seasons: 1, Premises: 1,
+    Events: 0.8, Staff: 1.5, Terms: 1, Landmarks: 2,
 }  # fmt: skip
 #: How often each shape of table comes. `pairs` and `linked` are sources without duplicates, untold and told.
 #: In `pooled` sources a few duplicates lie within a source, and in `listed` ones only the first is said to have none.
 SHAPES = {
-    "unique": 2, "rare": 4, "some": 6, "many": 3, "skewed": 2.5, "few": 0.7, "pairs": 3, "linked": 3.5, "pooled": 1.5,
+    "unique": 2, "rare": 4, "some": 6, "many": 3, "skewed": 2.5, "few": 0.7, "pairs": 3.5, "linked": 3.5, "pooled": 1.5,
     "listed": 1,
 }  # fmt: skip
 SOURCED = ("pairs", "linked", "pooled", "listed")
@@ -71,6 +71,9 @@ def made_up(
         frame = frame.select("source", "entity", record=pl.concat_str(columns, separator=" ", ignore_nulls=True))
     elif rng.random() < 0.2:
         frame = frame.with_columns(_details(rng, world, len(rows)))
+    if rng.random() < 0.15 and domain in (Sites, Tenants, Firms):
+        worded = [name for name in ("name", "address", "street", "type") if name in frame.columns]
+        frame = frame.with_columns(pl.col(worded).map_elements(in_han, pl.String))
     if rng.random() < 0.22:  # headers that say nothing
         frame = frame.rename(
             {name: f"x{at}" for at, name in enumerate(frame.columns) if name not in ("source", "entity")}

@@ -1,7 +1,7 @@
 """Citations, songs and other things with titles."""
 
 from made_up_tables.domain import Domain, Manner
-from made_up_tables.language import Words, log_uniform, numeral, pattern
+from made_up_tables.language import Words, log_uniform, numeral, pattern, stock
 
 
 class Papers(Domain):
@@ -14,6 +14,7 @@ class Papers(Domain):
         rng = self.rng
         self.kin = rng.uniform(0.05, 0.5)
         self.people = Words(rng, int(self.entities * log_uniform(rng, 0.3, 6)) + 10, rng.uniform(0.5, 1.2))
+        self.people.stocked("surnames", self.real / 2)
         self.venues, self.again = Words(rng, int(log_uniform(rng, 4, 300)), 0.8), rng.choice([0.03, 0.1, 0.3, 0.6])
         self.core = self.core[: rng.choice([2, 3])]
         self.loose, self.span = rng.choice([0, 0, 0.05, 0.2]), rng.choice([8, 15, 40])
@@ -22,7 +23,10 @@ class Papers(Domain):
 
     def family(self) -> list[dict]:
         rng, papers = self.rng, []
-        team, title = self.people(rng.choice([1, 2, 2, 3, 3, 4, 6])).split(), self.phrase(3, 10).split()
+        team, title = (
+            self.people(rng.choice([1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 6, 6, 15])).split(),
+            self.phrase(3, 10).split(),
+        )
         if self.maybe(self.columns):
             return self.regular_column()
         if self.maybe(self.issues):
@@ -35,7 +39,9 @@ class Papers(Domain):
                 "venue": self.venues(),
                 "year": year + len(papers) * rng.randint(0, 2),
             }
-            if papers and not self.maybe(self.again):
+            if papers and self.maybe(0.06):
+                paper |= {"title": [rng.choice(stock("notices")), *title], "venue": papers[0]["venue"]}
+            elif papers and not self.maybe(self.again):
                 kept, stay = rng.uniform(-0.2, 0.8), rng.choice([0.6, 1, 1])
                 paper["title"] = [word for word in title if self.maybe(kept)] + self.phrase(
                     2, 4 if kept > 0.3 else 9
@@ -103,7 +109,7 @@ class Papers(Domain):
             else paper["venue"]
         )
         title = " ".join(paper["title"]) + (f" {self.phrase(1, 3)}" if self.maybe(0.02 + self.loose / 3) else "")
-        row = {"title": title, "authors": ", ".join(names[: 2 if self.maybe(self.loose / 2) else 9]), "venue": venue}
+        row = {"title": title, "authors": ", ".join(names[: 2 if self.maybe(self.loose / 2) else 20]), "venue": venue}
         row["year"] = str(paper["year"] + rng.choice([-1, 1]) * self.maybe(self.loose / 3))
         row["pages"] = "pp. " * (manner("pp") < 0.5) + paper["pages"]
         doi = paper.get("doi") or self.fixed(("doi", id(paper)), lambda: (paper, pattern("99999", rng)))[1]
@@ -127,7 +133,7 @@ class Works(Domain):
 
     def prepare(self) -> None:
         self.kin, self.sequels = self.rng.uniform(0.1, 0.85), self.rng.choice([0.03, 0.1, 0.5])
-        self.films, self.tracks = self.maybe(0.4), self.maybe(0.2)
+        self.films, self.tracks = self.maybe(0.4), self.maybe(0.3)
         self.makers = Words(self.rng, int(self.entities * log_uniform(self.rng, 0.1, 4)) + 5, 0.7)
 
     def family(self) -> list[dict]:
@@ -137,7 +143,7 @@ class Works(Domain):
             "album": self.phrase(1, 4),
         }
         base |= {"year": rng.randint(1960, 2020), "genre": self.fixed(("genre", maker), self.regions)}
-        works = []
+        works, repertoire = [], [self.phrase(1, 4) for _ in range(rng.choice([30, 60, 150]) * self.tracks)]
         for number in self.members():
             title = (
                 f"{works[0]['title']} {rng.choice([numeral(number + 1, rng.random()), self.words()])}"
@@ -145,11 +151,13 @@ class Works(Domain):
                 else self.phrase(1, 5)
             )
             works.append(base | {"title": title, "number": rng.randint(1, 14), "length": rng.gauss(240, 60)})
+            if self.tracks and self.maybe(0.3):  # a collection
+                works[-1]["title"] = f"{self.types(rng.randint(1, 2))} {base['maker'] * self.maybe(0.5)}"
             if self.films:
                 works[-1] |= {"year": base["year"] + rng.randint(0, 20), "album": self.phrase(1, 4)}
             works[-1] |= {
                 "cast": [self.person() for _ in range(4)],
-                "songs": [self.phrase(1, 4) for _ in range(12 * self.tracks)],
+                "songs": rng.sample(repertoire, rng.randint(8, 16) * self.tracks),
             }
         return works
 

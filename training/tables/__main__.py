@@ -2,8 +2,9 @@
 
 DATA holds the labelled public tables. WORK keeps each step's result, so that a run goes on where it stopped; empty it
 after any change to the matcher. The networks are first fitted on made-up tables alone, one stage after another, and
-those make the examples for each next stage. The networks are then fitted with the public tables too: on all of
-those for the shipped networks, and on all but one fold for each set of networks that `--left-out` receives.
+those make the examples for each next stage. The pair classifier then learns the public tables too: all of them for
+the shipped networks, and all but one fold for each set of networks that `--left-out` receives. The later stages do
+not: they would learn each public table's own habits, and apply them to any table that resembles it.
 """
 
 import argparse
@@ -18,7 +19,7 @@ from typing import Any
 import numpy as np
 
 from graphres.core import progress
-from graphres.core.workers import threaded
+from graphres.core.workers import one_blas_thread, threaded
 from graphres.tables.networks import SHIPPED, Networks
 from tables import examples as making
 from tables.cases import MADE_UP, family_of, large_cases, made_up_case, public_cases, public_sets
@@ -26,11 +27,11 @@ from tables.fitting import Examples, fit_layers, fit_pair_network
 
 MADE_UP_TABLES = 2400
 CONTEXT_ROUNDS, FOLDS = 2, 4
-MEMBERS = {"first_look": 1, "pair": 2, "context": 3, "merge": 3}
+MEMBERS = {"first_look": 1, "pair": 3, "context": 4, "merge": 4}
 #: The weight of the public tables together, beside 1 for the made-up ones.
 PUBLIC_WEIGHT = 0.6
 #: Steps from a random start, and those with which a pair classifier goes on to learn the public tables.
-STEPS, FURTHER_STEPS = {"first_look": 8000, "pair": 20_000, "context": 9000, "merge": 2500}, 4000
+STEPS, FURTHER_STEPS = {"first_look": 8000, "pair": 24_000, "context": 9000, "merge": 2500}, 4000
 #: The share of fields that the first look is trained without.
 BLANKING = 0.12
 
@@ -60,12 +61,12 @@ def weights(examples: Examples, public: list[str]) -> np.ndarray:
     return weight
 
 
-def fitted(stage: str, examples: Any, public: list[str], seed: int, start: Any = None) -> Any:
-    kind = stage.split(".")[0]
-    weight, steps = weights(examples, public), STEPS[kind] if start is None else FURTHER_STEPS
+def fitted(stage: str, examples: Any, seed: int) -> Any:
+    """From a random start, on the made-up tables."""
+    kind, weight = stage.split(".")[0], weights(examples, [])
     if kind in ("first_look", "pair"):
-        return fit_pair_network(examples, weight, steps, BLANKING * (kind == "first_look"), seed, start)
-    return fit_layers(examples, weight, steps, making.SUMMARY_WIDTH, seed)
+        return fit_pair_network(examples, weight, STEPS[kind], BLANKING * (kind == "first_look"), seed)
+    return fit_layers(examples, weight, STEPS[kind], making.SUMMARY_WIDTH, seed)
 
 
 def flat(prefix: str, network: Any) -> dict[str, np.ndarray]:
@@ -87,31 +88,25 @@ def train(data: Path, work: Work, left_out: Path | None) -> None:
     public = work.step(
         "public", lambda: making.read(case for name in sets for case in public_cases(data / name, sets[name]))
     )
-    tables, base, examples = made_up + public, {}, {}
+    base, examples = {}, {}
 
     def learn(stage: str, make: Callable[[Networks], Examples]) -> None:
         examples[stage] = work.step(f"{stage}-examples", lambda: make(Networks.of(as_arrays(base))))
-        count = MEMBERS[stage] if stage in ("first_look", "pair") else 1
-        base[stage] = work.step(
-            stage, lambda: list(threaded(partial(fitted, stage, examples[stage], []), range(count)))
-        )
+        seeds = range(MEMBERS[stage.split(".")[0]])
+        base[stage] = work.step(stage, lambda: list(threaded(partial(fitted, stage, examples[stage]), seeds)))
 
     learn("first_look", lambda _: making.first_look_examples(made_up))
-    learn("pair", lambda networks: making.pair_examples(tables, networks))
+    learn("pair", lambda networks: making.pair_examples(made_up + public, networks))
     for at in range(CONTEXT_ROUNDS):
-        learn(f"context.{at}", lambda networks: making.context_examples(tables, networks))
-    learn("merge", lambda networks: making.merge_examples(tables, networks))
+        learn(f"context.{at}", lambda networks: making.context_examples(made_up, networks))
+    learn("merge", lambda networks: making.merge_examples(made_up, networks))
 
     def with_public(name: str, families: list[str]) -> dict[str, np.ndarray]:
-        def members(stage: str) -> list[Any]:
-            def member(seed: int) -> Any:
-                return fitted(stage, examples[stage], families, seed, base[stage][seed] if stage == "pair" else None)
+        def member(seed: int) -> Any:
+            weight = weights(examples["pair"], families)
+            return fit_pair_network(examples["pair"], weight, FURTHER_STEPS, 0, seed, base["pair"][seed])
 
-            return list(threaded(member, range(MEMBERS[stage.split(".")[0]])))
-
-        return work.step(
-            name, lambda: as_arrays(base | {stage: members(stage) for stage in base if stage != "first_look"})
-        )
+        return work.step(name, lambda: as_arrays(base | {"pair": list(threaded(member, range(MEMBERS["pair"])))}))
 
     families = list(dict.fromkeys(map(family_of, sets)))
     np.savez(SHIPPED, **with_public("shipped", families))
@@ -130,5 +125,5 @@ if __name__ == "__main__":
     parser.add_argument("--left-out", type=Path, help="gets a folder for each public set, for GRAPHRES_WEIGHTS")
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
-    with progress.journal(quiet=True):
+    with progress.journal(quiet=True), one_blas_thread:
         train(arguments.data, Work(arguments.work), arguments.left_out)

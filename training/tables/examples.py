@@ -25,8 +25,6 @@ from tables.fitting import Examples, PairExamples
 SUMMARY_WIDTH = 7
 #: A table gives about this many examples for each root of its number of rows, from at most this many pairs for each.
 TAKEN, LOOKED_AT = 16, 200
-#: The later stages are trained on tables with at most this many candidates.
-MOST_CANDIDATES = 250_000
 
 
 @dataclass(frozen=True)
@@ -109,7 +107,7 @@ class TrainingTable:
         # Names are worded more freely than the made-up ones are. Within one list, only those of organisations.
         sourced = len(table.source_names) > 1 and bool((table.told_clean == 1).any() or " pairs " in self.case.name)
         loose = table.layout.subject == "organisation" or (sourced and table.layout.subject != "person")
-        mean, spread = (-1.2, 1.5) if loose and self.case.family == MADE_UP else (0.0, 0.8)
+        mean, spread = (-1.2, 1.5) if loose else (0.0, 0.8)
         return {"scale": rng.uniform(0.8, 1.1), "shift": rng.gauss(mean, spread)}
 
 
@@ -163,13 +161,9 @@ def pair_examples(tables: list[TrainingTable], networks: Networks) -> PairExampl
     )
 
 
-def _later(tables: list[TrainingTable]) -> list[TrainingTable]:
-    return [one for one in tables if len(one.searched.codes) <= MOST_CANDIDATES or one.case.family == MADE_UP]
-
-
 def context_examples(tables: list[TrainingTable], networks: Networks) -> Examples:
     parts = []
-    for one in _later(tables):
+    for one in tables:
         context = one.scored(networks).context()
         cosine = context.candidates.digest[:, COSINE] / 100
         taken, *labelled = one.drawn(context.graph.left, context.graph.right, context.probability, cosine)
@@ -180,10 +174,10 @@ def context_examples(tables: list[TrainingTable], networks: Networks) -> Example
 def merge_examples(tables: list[TrainingTable], networks: Networks) -> Examples:
     """Each round merges what is truly one entity and looks it, as a good classifier would."""
     parts = []
-    for one in _later(tables):
+    for one in tables:
         scoring = one.scored(networks)
         truth = one.case.truth[scoring.table.references]
-        if one.case.across or np.bincount(truth).max() < 3:
+        if np.bincount(truth).max() < 3:
             continue
 
         def rightly(

@@ -39,6 +39,7 @@ KINDS = {
     "middle": Kind(Comparison.PERSON, people.given_name, "person"),
     "surname": Kind(Comparison.PERSON, people.surname, "person"),
     "suffix": Kind(Comparison.PERSON, people.suffix, "person"),
+    "title": Kind(Comparison.PERSON, people.title, "person"),
     "firm": Kind(Comparison.WORDS, firms.words),
     "name": Kind(Comparison.WORDS, text.marked_words),
     "text": Kind(Comparison.WORDS, text.marked_words),

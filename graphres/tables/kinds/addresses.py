@@ -12,7 +12,7 @@ _STREET_TYPES = (
 _DIRECTIONS = ("n north", "s south", "e east", "w west", "ne northeast", "nw northwest", "se southeast", "sw southwest")
 _FORMS = (
     {word: form for word, form in text.WORD_FORMS.items() if form[0] == marks.FILLER or form.isdigit()}
-    | text.spelled_as_first(_STREET_TYPES, marks.FILLER)
+    | text.spelled_as_first(_STREET_TYPES, marks.LEGAL_FORM)  # it may be left out, but Oak Road is not Oak Lane
     | text.spelled_as_first(_DIRECTIONS, marks.QUALIFIER)
 )
 _FLAT_WORD = r"(?:\b(?:flat|apt|apartment|unit|suite|ste|room|rm|whg|wohnung|app|appt|piso)\b[. #]*|# ?)"
@@ -25,7 +25,8 @@ POSTCODE = r"^([a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|\d{5}-\d{4}|[a-z]\d[a-z] ?\d[a-z
 
 
 def words(values: pl.Series) -> pl.Series:
-    flats = flat(values.str.extract(_FLAT)).fill_null("")
+    named = values.str.extract(_FLAT)
+    flats = flat(named).fill_null("") if named.count() else ""
     rest = values.str.replace_all(rf"{_FLAT}|{_FLOOR}", " ").str.replace_all(r"(\w)(?:strasse|str\b)", "$1 str")
     houses = house(rest.str.extract(_HOUSE, 0)).fill_null("")
     street = text.plain_words(rest.str.replace(_HOUSE, " ").str.replace_all(r"\b(\d+)(?:st|nd|rd|th)\b", "$1"))

@@ -67,7 +67,8 @@ def _parsed(values: pl.Series, day_first: bool) -> pl.Series:
         .then(c * 10_000 + b * 100 + a)
         .otherwise(c * 10_000 + a * 100 + b)
     )
-    return parts.select(day).to_series() + _time_of_day(values)
+    days = parts.select(day).to_series().cast(pl.Float64)
+    return days + _time_of_day(values) if values.str.contains(":", literal=True).any() else days
 
 
 def _in_digits(values: pl.Series) -> pl.Series:

@@ -9,5 +9,7 @@ FIELD_END, ITEM_END = "\t", "/"
 SECOND_PART, FIRST_PART = "+", "*"
 #: Around an aside, as in "Nashville (film)".
 ASIDE, ASIDE_END = "(", ")"
+#: Anywhere in a person's name, for a title that tells the sex.
+MAN, WOMAN = "'", ","
 #: Before one word, to say what form it has.
 DECIMAL, QUANTITY, COLOUR, SIZE, QUALIFIER, FLAT, LEGAL_FORM, FILLER = ".", "$", "%", "!", '"', "#", "&", "-"

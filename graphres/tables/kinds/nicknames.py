@@ -25,7 +25,11 @@ patricia patty trish tricia, jennifer jenny, deborah debbie, rebecca becky, doro
 ann anne annie nancy, barbara babs, eleanor helen ellen nell nellie nora, cynthia cindy, amanda mandy, judith judy,
 virginia ginny, frances fanny, christine christina tina, jacqueline jackie, theresa teresa tess, abigail abby,
 jose pepe, francisco paco pancho, ignacio nacho, guillermo memo, dolores lola, giuseppe beppe, johannes johann hans,
-josef sepp, aleksandr sanya, dmitriy dima, mikhail misha, vladimir volodya vova, ekaterina katya, mariya masha
+josef sepp, aleksandr sanya, dmitriy dima, mikhail misha, vladimir volodya vova, ekaterina katya, mariya masha,
+muhammad mohammed mohammad mohamed muhammed mohamad mohd, yusuf youssef yousef yousuf yusef, ahmed ahmad,
+hussein husain hussain husayn, osama usama, omar umar, othman osman uthman, aisha ayesha aicha, mahmoud mahmud mahmood,
+alexander aleksandr alexandr aleksander oleksandr, dmitri dmitry dmitriy dmitrii dimitri, sergei sergey sergej serhiy,
+yuri yuriy yury iouri juri, yevgeny evgeny evgeni evgeniy yevgeniy, yelena elena, yulia julia yuliya, geoffrey jeffrey
 """
 #: Roman numerals of one letter are left as they are in a text, since they may be initials.
 _NUMERALS = [("i", "1"), ("v", "5"), ("x", "10")]

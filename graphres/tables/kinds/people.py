@@ -6,6 +6,9 @@ from graphres.tables.kinds import marks, text
 from graphres.tables.kinds.nicknames import given_names
 
 TITLE = r"(?:mr|mrs|ms|miss|mx|dr|prof|sir|dame|rev|hon|herr|frau|mme|mlle|sra|phd|esq)"
+_SEXES = dict.fromkeys(("mr", "sir", "herr"), marks.MAN) | dict.fromkeys(
+    ("mrs", "ms", "miss", "dame", "frau", "mme", "mlle", "sra"), marks.WOMAN
+)
 SUFFIX = r"(?:jr|jnr|junior|sr|snr|senior|ii|iii|iv|2nd|3rd)"
 INVERTED = r"^[a-z'-]+, [a-z.'-]+( [a-z.'-]+)?$"
 _PARTICLE = r"(?:van|von|der|den|de|del|della|di|da|dos|du|la|le|ter|ten|bin|al|el|mac|mc|st)"
@@ -40,11 +43,19 @@ def suffix(values: pl.Series) -> pl.Series:
     return text.replaced_words(text.plain_words(values), _GENERATIONS)
 
 
+def title(values: pl.Series) -> pl.Series:
+    """The mark of the sex that a leading title tells, or an empty text."""
+    return values.str.extract(rf"^({'|'.join(_SEXES)})\b").replace(_SEXES).fill_null("")
+
+
 def _without_suffix(values: pl.Series) -> tuple[pl.Series, pl.Series]:
-    """The names without titles and suffixes, and each one's marked suffix or an empty text."""
+    """The names without titles and suffixes, and the marks and marked words that stand for those."""
+    if not values.str.contains(rf"\b(?:{TITLE}|{SUFFIX})\b").any():
+        return values, values.clear(len(values)).fill_null("")
     names = values.str.replace_all(rf"^(?:{TITLE}\b\.? *)+|[ ,]+{TITLE}\b\.?", "")
     pattern = rf"[ ,]+({SUFFIX})\b\.?"
-    return names.str.replace(pattern, ""), names.str.extract(pattern).replace(_GENERATIONS).fill_null("")
+    generations = names.str.extract(pattern).replace(_GENERATIONS).fill_null("")
+    return names.str.replace(pattern, ""), generations + title(values)
 
 
 def given_share(values: pl.Series) -> float:
@@ -56,4 +67,5 @@ def whole_share(values: pl.Series) -> float:
     """Of the values that are two to four words, of which the first, or the first after a comma, is a given name."""
     names = _without_suffix(values)[0]
     shaped = names.str.contains(r"^[a-z.'-]+,?( [a-z.'-]+){1,3}$")
-    return given_share(names.str.replace(r"^.*, ", "").set(~shaped.fill_null(False), None))
+    named = given_share(names.str.replace(r"^.*, ", "").set(~shaped.fill_null(False), None))
+    return max(named, text.mean(title(values) != ""))

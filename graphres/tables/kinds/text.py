@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 import polars as pl
 from anyascii import anyascii
 
+from graphres.core.arrays import FEW_ROWS
 from graphres.core.missing import PLACEHOLDER
 from graphres.tables.kinds import marks, quantities
 
@@ -32,7 +33,7 @@ _SIZES = ("xxs", "xs", "xl", "xxl 2xl", "xxxl 3xl", "small", "medium", "large", 
 _QUALIFIERS = (
     "north", "south", "east", "west", "northern", "southern", "eastern", "western", "northeast", "northwest",
     "southeast", "southwest", "upper", "lower", "left", "right", "mens men", "womens women ladies", "boys", "girls",
-    "junior jr", "senior sr", "nord", "sud", "ost", "ouest",
+    "male", "female", "junior jr", "senior sr", "nord", "sud", "ost", "ouest",
 )  # fmt: skip
 _FILLERS = "the of and for a an at in on to with de la le les del du des et der die das und von fur y di da het van"
 #: Legal forms that are no ordinary word in the usual languages, and so are marked in any text.
@@ -87,6 +88,11 @@ def plain_words(values: pl.Series) -> pl.Series:
 
 def marked_words(values: pl.Series, forms: Mapping[str, str] = WORD_FORMS) -> pl.Series:
     """Words with their asides and quantities marked, and each of `forms` replaced."""
+    return replaced_words(_marked(values) if values.str.contains("[^a-z ]").any() else values, forms)
+
+
+def _marked(values: pl.Series) -> pl.Series:
+    """It leaves plain words as they are."""
     values = values.str.replace_many({marks.QUANTITY: " ", "_": " ", "[": marks.ASIDE, "]": marks.ASIDE_END})
     values = values.str.replace(_WHEREABOUTS, "$1").str.replace_all(r"\b([a-z]{1,2})#( |$)", "${1}sharp ")
     values = values.str.replace_all(r"(\b[a-z]{1,2}|\d)\++( |$)", "$1 plus ")
@@ -94,15 +100,17 @@ def marked_words(values: pl.Series, forms: Mapping[str, str] = WORD_FORMS) -> pl
     values = values.str.replace_all(r"\b([a-z])\.([a-z])\b(?:\.([a-z])\b)?(?:\.([a-z])\b)?", "$1$2$3$4")
     values = values.str.replace_all(r"\b(\d+)(?:st|nd|rd|th)\b|'", "$1").str.replace_all(r"[()]", " $0 ")
     values = values.str.replace_all(r"\b(\d+)[.,]0\b", "$1").str.replace_all(r"\b(\d+)[.,](\d\d?)\b", " _${1}p$2")
-    words = values.str.replace_all(r"[^\p{Han}a-z0-9()$_]+", " ").str.replace_all("_", marks.DECIMAL, literal=True)
-    return replaced_words(words, forms)
+    return values.str.replace_all(r"[^\p{Han}a-z0-9()$_]+", " ").str.replace_all("_", marks.DECIMAL, literal=True)
 
 
 def replaced_words(words: pl.Series, forms: Mapping[str, str]) -> pl.Series:
     """Whole words and phrases only. Spaces are doubled, so that two neighbours can both be replaced."""
+    if len(words) < FEW_ROWS:  # preparing the search for every form would take longer than the search
+        held = set(" ".join(filter(None, words.to_list())).split(" "))
+        forms = {old: new for old, new in forms.items() if old.partition(" ")[0] in held}
     spaced = {f" {old.replace(' ', '  ')} ": f" {new} " for old, new in forms.items()}
     doubled = " " + words.str.replace_all(" +", "  ") + " "
-    return doubled.str.replace_many(spaced, leftmost=True).str.replace_all("  +", " ")
+    return (doubled.str.replace_many(spaced, leftmost=True) if spaced else doubled).str.replace_all("  +", " ")
 
 
 def share(values: pl.Series, pattern: str) -> float:
