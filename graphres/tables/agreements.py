@@ -7,7 +7,8 @@ import numpy as np
 from graphres.core.arrays import Bools, Floats
 from graphres.tables.features import CONTAINED, EQUAL, MISSING, MISTYPED, SHORTENED, Comparisons
 from graphres.tables.headers import IDENTIFIES
-from graphres.tables.layout import GIVEN_NAME, SURNAME, Attribute, Layout
+from graphres.tables.kinds import Comparison
+from graphres.tables.layout import GIVEN_NAME, HOUSE_NUMBER, SURNAME, Attribute, Layout
 
 #: The least log odds that a pair can have: by `--identity`, by an agreement, by a weaker one, and without any.
 TOLD, STRONG, WEAK, NO_FLOOR = 6.0, 2.0, 1.0, -100.0
@@ -28,7 +29,7 @@ def floors(layout: Layout, compared: Comparisons) -> Floats:
     """For each pair, the least log odds that its agreements allow."""
     attributes = [layout.attributes[field.attribute] for field in layout.fields]
     if layout.subject == "person":
-        agreements = list(_of_people(attributes, compared))
+        agreements = [*_of_people(attributes, compared), *_of_residents(layout, attributes, compared)]
     else:
         agreements = list(_of_things(attributes, compared, layout.subject))
     if layout.told_identity:
@@ -53,6 +54,17 @@ def _of_people(attributes: list[Attribute], compared: Comparisons) -> Iterator[A
         yield reached & (levels[:, born] == EQUAL).any(axis=1), STRONG
 
 
+def _of_residents(layout: Layout, attributes: list[Attribute], compared: Comparisons) -> Iterator[Agreement]:
+    """One name in one home is one person, whose job may have changed, unless something that identifies differs."""
+    levels = compared.levels
+    telling = levels[:, [one.role == IDENTIFIES for one in attributes]]
+    named = (levels[:, SURNAME] == EQUAL) & (compared.fields["first_word"][:, GIVEN_NAME] == 1)
+    unopposed = named & ((telling >= CONTAINED) | (telling == MISSING)).all(axis=1)
+    for at, (attribute, field) in enumerate(zip(attributes, layout.fields, strict=True)):
+        if attribute.kind == "address" and field.part:
+            yield unopposed & has_rare_value(compared, at - 1) & (levels[:, at] == EQUAL), WEAK
+
+
 def _of_things(attributes: list[Attribute], compared: Comparisons, subject: str) -> Iterator[Agreement]:
     levels, name, rows = compared.levels, compared.fields[:, 0], compared.rows
 
@@ -70,7 +82,11 @@ def _of_things(attributes: list[Attribute], compared: Comparisons, subject: str)
     yield slipped & agreeing & (name["fewer_words"] > 0) & (rows["more_left"] < LITTLE_LEFT), WEAK
     yield (levels[:, 0] == CONTAINED) & (name["idle_left"] > 0) & (name["slip"] == 0) & agreeing, WEAK
 
-    if subject == "product":
+    if attributes[0].comparison == Comparison.CODE:  # rows that go by an email address or a number
+        yield same_name & not_against(), STRONG
+    elif subject == "premises":
+        yield same_name & (levels[:, HOUSE_NUMBER] == EQUAL) & not_against("place", "postcode", "coordinate"), WEAK
+    elif subject == "product":
         yield (levels[:, 0] == EQUAL) & (name["fewer_words"] > np.log(DESCRIPTIVE - 0.5) / 3) & not_against(), WEAK
         for at, one in enumerate(attributes):
             if one.kind == "code" and one.meaning in ("model", "article", "identifier"):

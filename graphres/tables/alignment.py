@@ -6,7 +6,7 @@ import numpy as np
 
 from graphres.core.arrays import Ints
 from graphres.core.routines import routine
-from graphres.tables.vocabulary import PLACE
+from graphres.tables.vocabulary import FEMALE, MALE, PLACE
 from graphres.tables.words import CODE, FILLER, FLAT, HAN, LEGAL_FORM, LETTER, NUMERAL, PLAIN, QUANTITY
 
 #: The longest runs of letters that are compared by edit distance.
@@ -19,6 +19,8 @@ NICKNAME, SKELETON, INSIDE = 0.9, 0.75, 0.75
 NEAR_SLIP, FAR_SLIP = 0.3, 0.55
 #: Two slips take a word of seven letters: Suresh is not Naresh. Three take one of thirteen.
 SECOND_SLIP, THIRD_SLIP = 0.4, 0.5
+#: A slip seldom makes one word of this many letters into another, and such a word is no short form.
+LONG_WORD = 7
 _LEAST_LIKENESS = (0.0, 0.0, SECOND_SLIP, THIRD_SLIP)
 
 
@@ -226,11 +228,18 @@ def match_nicknames(
 
 
 @routine
-def part_places(a: Any, a_low: int, a_high: int, b: Any) -> None:
-    """Undo the matches between two places that are only spelled alike, as Niger and Nigeria are."""
+def part_known_words(a_letters: Ints, a: Any, a_low: int, a_high: int, b_letters: Ints, b: Any) -> None:
+    """Undo the matches between two places that are only spelled alike, as Niger and Nigeria are, and between two long
+    words of the vocabulary that begin differently, as organic and inorganic do."""
     for i in range(a_low, a_high):
         word = a[i]
-        if 0 < word.match < 0.95 and word.senses & b[word.partner].senses & PLACE:
+        if not 0 < word.match < 0.95:
+            continue
+        other = b[word.partner]
+        listed = min(word.familiarity, other.familiarity) > 0 and not word.senses & other.senses & (MALE | FEMALE)
+        long = min(word.end - word.start, other.end - other.start) >= LONG_WORD
+        opposed = listed and long and not same_letters(a_letters, word.start, b_letters, other.start, 2)
+        if opposed or word.senses & other.senses & PLACE:
             if b[word.partner].partner == i:
                 unmatch(b, word.partner, word.partner + 1)
             unmatch(a, i, i + 1)

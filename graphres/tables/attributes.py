@@ -11,7 +11,10 @@ from graphres.tables.columns import SEPARATOR, Column, spread_over
 from graphres.tables.headers import DESCRIBES, SHARED
 from graphres.tables.kinds import IGNORE, KINDS, Comparison, coordinates, quantities, text
 
-NAME_KINDS = {"person": 1.0, "firm": 0.8, "text": 0.6, "name": 0.5, "address": 0.0, "prose": -0.5, "category": -1.0}
+NAME_KINDS = {
+    "person": 1.0, "firm": 0.8, "text": 0.6, "name": 0.5, "address": 0.0, "prose": -0.5, "email": -0.5, "url": -0.5,
+    "category": -1.0, "phone": -1.0,
+}  # fmt: skip
 #: The merit of any other kind, by its header: a host is named by an address, and a car only by its number.
 NAME_MEANINGS = {"name": -0.5, "identifier": -1.5}
 #: Two sources' columns are one attribute above this likeness of their values, to which their headers add.
@@ -65,14 +68,20 @@ class Group:
         return {"given": "name", "surname": "name"}.get(meaning, meaning)
 
     @property
+    def distinct(self) -> float:
+        return max(column.distinct for column in self.columns)
+
+    @property
+    def filled(self) -> float:
+        return max(column.filled for column in self.columns)
+
+    @property
     def naming_merit(self) -> float:
         """How likely it is to name the entity: by its header, its kind, and how full and how varied it is."""
         hint = max((column.hint for column in self.columns), key=lambda hint: hint.naming)
         against = {SHARED: 1.5, DESCRIBES: 4.0}.get(hint.role or "", 0.0) + 2 * (self.meaning == "alias")
-        varied = max(column.distinct for column in self.columns) ** 0.5
-        filled = max(column.filled for column in self.columns)
         of_kind = NAME_KINDS.get(self.kind, NAME_MEANINGS.get(self.meaning, -3.0))
-        return hint.naming - against + of_kind + 2.5 * varied + 2 * filled
+        return hint.naming - against + of_kind + 2.5 * self.distinct**0.5 + 2 * self.filled
 
     @cached_property
     def terms(self) -> pl.DataFrame:

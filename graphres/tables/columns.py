@@ -20,16 +20,18 @@ SAMPLE = 600
 PROSE_WORDS = 22
 #: A list of items in one value, as in `a; b`, `a|b` or `["a", "b"]`.
 SEPARATOR = r"""\s*(?:;|\||\*\*|["'], ?["'])\s*"""
+_NOT_OF_PEOPLE = ("brand", "category", "position", "variant", "venue", "region", "record")
 #: What each hinted kind may look like, by the values alone.
 _WORDS = ("person", "given", "firm", "name", "text", "category")
 _LOOKS = {
-    **dict.fromkeys(("given", "middle", "surname", "suffix", "place"), _WORDS),
+    **dict.fromkeys(("given", "middle", "surname", "suffix", "title", "place"), _WORDS),
     "person": (*_WORDS, "list"),
     "firm": (*_WORDS, "list", "address"),
     "list": (*_WORDS, "prose"),
     "category": (*_WORDS, "number"),
     "name": _WORDS,
-    "address": (*_WORDS, "list"),
+    "text": _WORDS,
+    "address": (*_WORDS, "list", "code"),
     "house": ("number", "code", "category"),
     "flat": ("number", "code", "category", "name", "text", "address"),
     "postcode": ("number", "code", "year", "category", "phone"),
@@ -89,7 +91,7 @@ def kind_of(sample: pl.Series, hint: Hint, is_list: bool = False) -> str:
         return "coordinate"
     if hint.kind is not None and look in _LOOKS.get(hint.kind, ()) and _bears_out(sample, hint.kind):
         return hint.kind
-    if look in ("given", "person") and hint.meaning in ("brand", "category", "variant", "venue", "region", "record"):
+    if look in ("given", "person") and hint.meaning in _NOT_OF_PEOPLE:
         return "name"
     if hint.naming and look in ("category", "given", "list", "address"):
         return _look_of_words(sample) if look != "given" else "person"
@@ -101,6 +103,8 @@ def _bears_out(sample: pl.Series, kind: str) -> bool:
         return share(sample, r"\d") < 0.3 and firms.share(sample) < 0.3
     if kind in ("code", "phone", "postcode"):
         return share(sample, r"\d") > 0.6
+    if kind == "address":  # and not a computer's
+        return not codes.are_codes(sample) or share(sample, " ") > 0.5
     return kind != "suffix" or share(sample, rf"^{people.SUFFIX}\.?$") > 0.5
 
 

@@ -17,6 +17,7 @@ from graphres.tables.features import (
     DIFFERENT,
     EQUAL,
     LEVELS,
+    MISSING,
     MISTYPED,
     PARTLY,
     SHORTENED,
@@ -26,7 +27,7 @@ from graphres.tables.features import (
 )
 from graphres.tables.headers import IDENTIFIES
 from graphres.tables.kinds import Comparison
-from graphres.tables.layout import SURNAME, Attribute, Layout
+from graphres.tables.layout import GIVEN_NAME, SURNAME, Attribute, Layout
 from graphres.tables.pair_classifier import LevelCounts
 
 #: The most log odds that a pair with a decisive difference can have, and one without.
@@ -35,6 +36,8 @@ DECISIVE, UNBOUNDED = -4.0, 16.0
 NOISE_RATIOS = (0.04, 0.12)
 #: One of wording also does as the share of matches that add or drop a word of the name rises between these.
 LOOSE_WORDING = (0.1, 0.25)
+#: That share is taken as if there were this many more matches that do not: a few pairs may be relatives.
+PLAIN_MATCHES = 20
 #: A field is a witness of noise if fewer random pairs than this agree on it, and it has so many sure duplicates.
 TELLING, FEWEST_WITNESSES = 0.2, 5
 #: A contrast in a name decides if the name is this brief, and no more than so many words are left on either side.
@@ -47,6 +50,10 @@ VAGUE_KINDS = ("place", "category", "year", "number", "postcode")
 NEAR_CODES = 0.5
 #: Two words match by less than this if more than one letter in five differs.
 ONE_LETTER_IN_FIVE = 0.59
+#: Where more than this share of pairs have no given names to compare, the one name is the whole of it.
+SINGLE_NAMES = 0.95
+#: Two values have the same words from this likeness on.
+SAME_WORDS = 0.98
 #: An identifier on which more than this share of sure duplicates differ is each source's own.
 LOCAL_IDENTIFIER = 0.7
 #: Where rows that agree in name and birth date differ in it this often, it is reissued, or often wrong.
@@ -77,7 +84,8 @@ def find_differences(layout: Layout, counts: LevelCounts) -> list[Difference]:
     finder = _Finder(layout, counts)
     found = [difference for at in range(len(layout.fields)) for difference in finder.of_field(at)]
     if not layout.told_identity:
-        found += [*finder.of_wording(), *finder.of_addresses(), *finder.of_years(), *finder.of_surnames()]
+        for find in (finder.of_wording, finder.of_addresses, finder.of_places, finder.of_years, finder.of_people):
+            found += find()
     return [difference for difference in found if difference.ceiling < UNBOUNDED]
 
 
@@ -120,6 +128,7 @@ class _Finder:
             yield Difference(at, levels, ceiling)
         if attribute.kind == "person":  # siblings may share a patronymic or a middle name
             yield Difference(at, (PARTLY, SIMILAR), ceiling, _other_first_word)
+            yield Difference(at, (PARTLY, SIMILAR), ceiling, _other_given_name)
 
     def of_wording(self) -> Iterator[Difference]:
         """Another name, or one word that makes a name another thing's."""
@@ -137,6 +146,17 @@ class _Finder:
             yield Difference(0, (CONTAINED,), DECISIVE, _variant_word, within=True, unless=identifiers)
         elif subject == "work":
             yield Difference(0, (SIMILAR, CONTAINED), DECISIVE, _notice, unless=identifiers)
+        else:
+            sign = _variant_word if subject == "other" else _affiliate_word
+            yield Difference(0, (*REWORDED, CONTAINED), self._unless_loose(0, REWORDED), sign, True, identifiers)
+        yield from self._of_near_words()
+
+    def _of_near_words(self) -> Iterator[Difference]:
+        """Two known words that are spelled alike are two words, unless the rows' address or code bears out a slip."""
+        ceiling, vouching = self._unless_loose(0, REWORDED), self._of_kind("address", "phone")
+        vouching += self._meaning("identifier", "doi", "model")
+        for at in self._of_kind("address", "phone", "code"):
+            yield Difference(at, (*UNLIKE, PARTLY), ceiling, _known_near_word, within=True, unless=vouching)
 
     def of_addresses(self) -> Iterator[Difference]:
         for at, (attribute, field) in enumerate(zip(self.attributes, self.layout.fields, strict=True)):
@@ -149,6 +169,14 @@ class _Finder:
                     ceiling, identifiers = self._unless_loose(at, (CONTRAST,)), self._meaning("identifier")
                     yield Difference(at, (CONTRAST,), ceiling, _other_branch, within=True, unless=identifiers)
 
+    def of_places(self) -> Iterator[Difference]:
+        """Springfield in another state. An organisation can be in two, under the very same name."""
+        subject, vouching = self.layout.subject, self._meaning("identifier", "doi", "model")
+        for at in self._meaning(*{"other": ("town", "region"), "organisation": ("region",)}.get(subject, ())):
+            if at and self.attributes[0].comparison == Comparison.WORDS:
+                sign = None if subject == "other" else _reworded_name
+                yield Difference(at, UNLIKE, self._unless_loose(at, UNLIKE), sign, within=True, unless=vouching)
+
     def of_years(self) -> Iterator[Difference]:
         """A namesake born in another year, a remake by another director, or next year's editorial."""
         makers = tuple(at for at, one in enumerate(self.attributes) if not one.naming and one.kind not in VAGUE_KINDS)
@@ -159,13 +187,19 @@ class _Finder:
                 if self.layout.subject == "work":
                     yield Difference(at, REWORDED, self._unless_noise(at, REWORDED), _recurring_title, within=True)
 
-    def of_surnames(self) -> Iterator[Difference]:
+    def of_people(self) -> Iterator[Difference]:
         """Another surname may be a married name. Among colleagues, or if the given names are only spelled alike, it
-        takes a value of the person's own to show that."""
-        if self.layout.subject == "person":
-            own = tuple(at for at, one in enumerate(self.attributes) if one.role == IDENTIFIES and not one.naming)
-            sign = None if any(one.kind == "firm" for one in self.attributes) else _other_known_name
-            yield Difference(SURNAME, (DIFFERENT,), self._unless_noise(SURNAME, (DIFFERENT,)), sign, unless=own)
+        takes a value of the person's own to show that. Another sex may be a slip, if the given names are equal."""
+        if self.layout.subject != "person":
+            return
+        own = tuple(at for at, one in enumerate(self.attributes) if one.role == IDENTIFIES and not one.naming)
+        sign = None if any(one.kind == "firm" for one in self.attributes) else _other_known_name
+        given = self.counts.random[GIVEN_NAME]
+        if given[MISSING] > SINGLE_NAMES * given.sum():
+            sign, own = None, ()
+        yield Difference(SURNAME, (DIFFERENT,), self._unless_noise(SURNAME, (DIFFERENT,)), sign, unless=own)
+        for at in self._meaning("sex"):
+            yield Difference(at, UNLIKE, self._unless_noise(at, UNLIKE), _unequal_name, within=True)
 
     def _deciding_levels(self, attribute: Attribute, part: int) -> tuple[int, ...]:
         subject, told = self.layout.subject, self.layout.told_identity
@@ -185,13 +219,18 @@ class _Finder:
         if attribute.kind == "code":
             return (*UNLIKE, PARTLY, SIMILAR) if attribute.meaning == "model" else ()
         if attribute.meaning == "variant":
-            return UNEQUAL if attribute.kind == "number" else UNLIKE
+            return UNEQUAL if attribute.kind in ("number", "year") else UNLIKE
         if attribute.kind == "date" and attribute.meaning == "date":
             return (*UNLIKE, PARTLY, SIMILAR, MISTYPED)
-        return (CONTRAST,) if attribute.naming or attribute.kind == "date" else ()
+        return (CONTRAST, PARTLY) if attribute.kind == "date" else (CONTRAST,) if attribute.naming else ()
 
     def _meaning(self, *meanings: str) -> tuple[int, ...]:
         return tuple(at for at, attribute in enumerate(self.attributes) if attribute.meaning in meanings)
+
+    def _of_kind(self, *kinds: str) -> tuple[int, ...]:
+        """Without the name and house numbers."""
+        fields = enumerate(zip(self.attributes, self.layout.fields, strict=True))
+        return tuple(at for at, (one, field) in fields if one.kind in kinds and not (one.naming or field.part))
 
     def _rate(self, field: int, levels: tuple[int, ...]) -> float:
         return (self.counts.sure[field, list(levels)].sum() + 1) / (self.witnesses[field] + 2)
@@ -206,7 +245,7 @@ class _Finder:
 
     def _unless_loose(self, field: int, levels: tuple[int, ...]) -> float:
         matches = self.counts.matched[0]
-        looseness = (matches[CONTAINED] - 1) / (matches[1:].sum() + FEWEST_WITNESSES)
+        looseness = (matches[CONTAINED] - 1) / (matches[1:].sum() + PLAIN_MATCHES)
         by_wording = float(np.interp(looseness, LOOSE_WORDING, (DECISIVE, UNBOUNDED)))
         return max(self._unless_noise(field, levels), by_wording)
 
@@ -248,14 +287,22 @@ def _other_first_word(field: Floats, _: Floats) -> Bools:
     return (field["first_word"] == 0) & _at_most_left(field, 1) & (field["less_unexplained"] > 0)
 
 
+def _other_given_name(field: Floats, _: Floats) -> Bools:
+    """Juan Carlos and Juan Pablo."""
+    return (field["known_names"] > 0) & (field["less_unexplained"] > 0)
+
+
+def _reworded_name(_: Floats, name: Floats) -> Bools:
+    return (name["reordered"] > 0) | (name["words_left"] > 0)
+
+
 def _far_first_word(field: Floats, _: Floats) -> Bools:
     return field["first_word"] < ONE_LETTER_IN_FIVE
 
 
 def _other_word(field: Floats, _: Floats) -> Bools:
     """Lemon tea and peach tea. Beside one model number, the two words are rather two shops' for one thing."""
-    sole = _at_most_left(field, 1) | (_at_most_left(field, MOST_LEFT) & (field["place_contrast"] > 0))
-    return (field["other_word"] > 0) & sole & (field["code_shared"] == 0)
+    return (field["other_word"] > 0) & _at_most_left(field, MOST_LEFT) & (field["code_shared"] == 0)
 
 
 def _sequel(field: Floats, _: Floats) -> Bools:
@@ -264,6 +311,18 @@ def _sequel(field: Floats, _: Floats) -> Bools:
 
 def _variant_word(field: Floats, _: Floats) -> Bools:
     return (field["variant_word"] > 0) & _at_most_left(field, MOST_LEFT)
+
+
+def _affiliate_word(field: Floats, _: Floats) -> Bools:
+    return field["affiliate_word"] > 0
+
+
+def _known_near_word(_: Floats, name: Floats) -> Bools:
+    return name["familiar_slip"] > 0
+
+
+def _unequal_name(_: Floats, given_name: Floats) -> Bools:
+    return (given_name["likeness"] > 0) & (given_name["likeness"] < SAME_WORDS)
 
 
 def _notice(field: Floats, _: Floats) -> Bools:

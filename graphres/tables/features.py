@@ -66,8 +66,10 @@ FIELD_FEATURES = (
     "words_left",  # on the side that has more
     "distance",  # between two numbers, dates or points, on a log scale
 )
+#: The networks do not read these.
+RULE_FEATURES = ("affiliate_word",)  # a word left, such as Holdings, makes another organisation
 #: A field's `weight` is below 1 where another field, which determines it, has already agreed.
-FIELD = np.dtype([(name, np.float32) for name in ("weight", *FIELD_FEATURES)])
+FIELD = np.dtype([(name, np.float32) for name in ("weight", *FIELD_FEATURES, *RULE_FEATURES)])
 
 ROW_FEATURES = (
     "cosine",

@@ -59,6 +59,7 @@ _HINTS = (
         "| imya | imie |fornamn|etunimi",
     ),
     (Hint("suffix", "suffix", IDENTIFIES), " suffix"),
+    (Hint("salutation", "title"), " (salutation|honorific|anrede|civilite|aanhef) "),
     (Hint("sex", "category", IDENTIFIES), " (sex|gender|geschlecht|sexe|sexo|sesso|geslacht|性别) "),
     (Hint("postcode", "postcode", SHARED), " zip|post ?(al)? ?code| plz |postleitzahl|postal| cep | cap |邮编"),
     (Hint("latitude", "coordinate"), "lat(itude|itud)? |breitengrad|纬度"),
@@ -88,18 +89,27 @@ _HINTS = (
     (Hint("doi", "code", IDENTIFIES), " (doi|di) "),
     (Hint("serial", "code", SHARED), " (e? ?issn|sn|ei) "),
     (Hint("model", "code", IDENTIFIES), " (model ?(no|nr|num|number)|mpn|part ?(no|number)) |^ model $"),
-    (Hint("article", "code", IDENTIFIES), " (sku|asin) "),
+    (
+        Hint("article", "code", IDENTIFIES),
+        " (sku|asin|(item|article|artikel|material|stock|product) ?(no|nr|num|number|nummer|code)) ",
+    ),
     (
         Hint("identifier", "code", IDENTIFIES),
         " (ssn|soc sec|social security|nino|nhs|tax|vat|ein|tin|passport|licen[cs]e|national id|reg|registration|crn"
         "|npi|lei|duns|siren|siret|nif|cif|dni|cpf|cnpj|bsn|pesel|inn|personnummer|kvk|iban|isbn|ean|upc|gtin|barcode|pmid|vin"
-        "|serial|orcid|身份证号?) ",
+        "|serial|orcid|isin|cusip|sedol|isrc|imo|imei|cas|身份证号?) ",
     ),
     (Hint("price", "number", SHARED), "price|preis| prix |precio|prezzo|preco|prijs| cost |价格"),
     (
         Hint("variant", None, IDENTIFIES),
-        " (size|colou?r|edition|version|capacity|flavou?r|strength|dose|grosse|farbe|taille|talla) ",
+        " (size|pack|colou?r|edition|version|vintage|capacity|flavou?r|strength|dose|dosage"
+        "|grosse|farbe|taille|millesime|talla) ",
     ),
+    (
+        Hint("dimension"),
+        " (width|length|height|depth|diameter|thickness|voltage|wattage|breite|lange|hohe) |^ (material|finish) $",
+    ),
+    (Hint("rooms", None, SHARED), " (beds|bedrooms|baths|bathrooms|sq ?ft|floor area|lot size|wohnflache) "),
     (Hint("year", "year"), "year| yr | py |jahr|annee| ano | anno |jaar| 年"),
     (Hint("month", "month"), "month|monat| mois | mes |mese|maand"),
     (Hint("day", "day"), " (day|tag|jour|dia|giorno|dag) "),
@@ -107,9 +117,11 @@ _HINTS = (
     (Hint("pages", None, IDENTIFIES), " (pages?|bp|sp|seiten) "),
     (Hint("volume", None, SHARED), " (volume|vol|vl|issue|is) "),
     (Hint("authors", "list", SHARED), "author|autor|auteur| (au|af|editors?|starring|cast|actors?|writers?) |作者"),
-    (Hint("brand", None, SHARED), " (brand|manufacturer|make|marke|hersteller|marque|marca|merk|brewery|品牌) "),
+    (Hint("brand", None, SHARED), " (brand|chain|manufacturer|make|marke|hersteller|marque|marca|merk|brewery|品牌) "),
     (Hint("maker", None, SHARED), " (artist|studio|band|performer|composer|interpret|kunstler) "),
     (Hint("venue", None, SHARED), " (journal|venue|so|booktitle|publisher|pu|album|series|committee|agency|dept) "),
+    (Hint("position", None, SHARED), "job ?title|^ (job|position|vacancy|role) $"),
+    (Hint("account", None, SHARED), " (user ?name|screen ?name|handle) "),
     (
         Hint("category", None, SHARED),
         "categor|kategor|type |genre| (class|occupation|job|profession|industry|cuisine) ",
@@ -118,11 +130,12 @@ _HINTS = (
     (
         Hint("name", "firm", IDENTIFIES, 1.5),
         "company|compan[yi]|organi[sz]a|business|vendor|supplier|institution|affiliation| (firm|firma|org|payee) "
-        "|empresa|societe|entreprise|azienda|bedrijf|unternehmen|公司",
+        "|empresa|proveedor|societe|entreprise|fournisseur|azienda|fornitore|bedrijf|leverancier|unternehmen|lieferant"
+        "|公司",
     ),
     (
         Hint("name", "person", IDENTIFIES, 2),
-        "(full|person|patient|donor|employee|student|member|voter) ?name|姓名|氏名|名前"
+        "(full|person|patient|donor|employee|student|member|voter) ?name|^ (patient|employee|student) $|姓名|氏名|名前"
         "| fio | ho (va )?ten |ad soyad| ireum ",
     ),
     (Hint("contact", "person", SHARED, 0.5), "contact|kontakt|ansprech"),
@@ -130,7 +143,12 @@ _HINTS = (
         Hint("name", None, IDENTIFIES, 2),
         "^ (name|lsm|namn|navn|nazwa|nimi|nom|nombre|nome|naam|title|titel|titre|titulo|titolo|ti|名称|标题) $",
     ),
-    (Hint("name", None, IDENTIFIES, 1.5), "name|title| (nom|nombre|nome|naam|customer|client|kunde|cliente) $|名称"),
+    (Hint("name", "text", IDENTIFIES, 2), "headline|schlagzeile| (project|study|paper|article|book|film|movie) title"),
+    (Hint("category", None, None, 1), " (subject|betreff) $"),
+    (
+        Hint("name", None, IDENTIFIES, 1.5),
+        "name|title|bezeichnung| (nom|nombre|nome|naam|customer|client|kunde|cliente) $|名称",
+    ),
     (Hint("product", None, None, 1), "produ[ck]t|produit| (item|article|artikel|song|track|label) "),
 )
 _PATTERNS = [(hint, re.compile(pattern)) for hint, pattern in _HINTS]

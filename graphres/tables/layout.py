@@ -13,6 +13,8 @@ from graphres.tables.kinds import KINDS, Comparison
 SUBJECTS = ("person", "organisation", "site", "premises", "product", "work", "other")
 #: The first two fields of a table of people.
 GIVEN_NAME, SURNAME = range(2)
+#: The second field of a table of premises.
+HOUSE_NUMBER = 1
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ BINDING = 4.5
 #: Two names have a stem in common above this likeness, and above the second, that alone makes them relatives.
 STEM, STEM_ALONE = 0.45, 0.78
 #: Sharing one of these makes relatives. Sharing a town, a year or a category does not.
+SORTING_MEANINGS = ("category", "position")
 BINDING_KINDS = ("address", "phone", "email", "url", "code", "list", "firm", "person", "name", "text")
 #: What a sentence calls the attributes whose headers are seldom words.
 SPOKEN = {"born": "birth date", "died": "date of death", "postcode": "postcode", "phone": "phone", "doi": "DOI"}
@@ -87,7 +88,7 @@ def relations(compared: Comparisons, layout: Layout) -> list[Relation | None]:
     whole = np.column_stack([(agreeing | (levels == MISSING))[:, owner == one].all(axis=1) for one in owner])
     shared = agreeing & (whole | naming) & (nats > 1.5)
     binding = np.array(
-        [one.kind in BINDING_KINDS and one.meaning != "category" and not one.naming for one in attributes]
+        [one.kind in BINDING_KINDS and one.meaning not in SORTING_MEANINGS and not one.naming for one in attributes]
     )
     telling = identifying | np.array([layout.subject == "site" and one.kind == "address" for one in attributes])
     differing = telling & (levels != MISSING) & ((levels <= SIMILAR) | (naming & (levels <= CONTAINED)))

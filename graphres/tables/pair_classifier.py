@@ -25,9 +25,9 @@ LARGEST_POOL = 200_000
 ORDERS = 16
 #: The meanings of headers that the classifier tells apart.
 MEANINGS = (
-    ("",), ("born", "died"), ("sex",), ("identifier", "doi"), ("model", "article"), ("price",), ("variant",),
-    ("pages", "volume"), ("authors",), ("maker", "brand"), ("venue", "serial"), ("category", "description"),
-    ("associate", "contact", "name"),
+    ("", "rooms", "dimension"), ("born", "died"), ("sex",), ("identifier", "doi"), ("model", "article"), ("price",),
+    ("variant",), ("pages", "volume"), ("authors",), ("maker", "brand"), ("venue", "serial"),
+    ("category", "position", "description"), ("associate", "contact", "name", "account"),
 )  # fmt: skip
 #: The levels of a typical field among duplicates, and how many duplicates' worth of belief that gets.
 USUAL, BELIEF = np.array([0, 0.02, 0.03, 0.02, 0.03, 0.06, 0.06, 0.06, 0.72]), 2.0

@@ -13,6 +13,7 @@ from graphres.tables.columns import Column, read_columns, spread_over
 from graphres.tables.headers import DESCRIBES, IDENTIFIES, SHARED
 from graphres.tables.kinds import IGNORE, KINDS, Comparison, dates, quantities, text
 from graphres.tables.layout import Attribute, Layout, Part
+from graphres.tables.naming import naming_group
 
 #: A wider table is compared on its most informative attributes.
 MOST_ATTRIBUTES = 40
@@ -87,8 +88,7 @@ def _golden_spellings(group: Group) -> list[list[str]]:
 def _naming(groups: list[Group], settings: Settings) -> list[Group]:
     told = [group for group in groups if any(column.name in settings.identity for column in group.columns)]
     allowed = [group for group in groups if settings.roles.get(group.lead.name) != SHARED] or groups
-    # Rounded, so that the first of two columns that are about as good is taken.
-    naming = told or [max(allowed, key=lambda group: round(group.naming_merit / 0.4))]
+    naming = told or [naming_group(allowed)]
     if naming[0].kind == "name" and naming[0].lead.name not in settings.columns and _are_people(groups):
         naming[0].kind = "person"
         naming[0].spellings = [[replace(column, kind="person") for column in parts] for parts in naming[0].spellings]
@@ -148,7 +148,9 @@ def _role(group: Group, subject: str, groups: list[Group], settings: Settings) -
 
 
 def _is_measure(group: Group, subject: str) -> bool:
-    """A column of quantities with their units, such as 500 mg, tells the variants of a product apart."""
+    """A dimension, or a column of quantities with their units such as 500 mg, tells a product's variants apart."""
+    if group.meaning == "dimension":
+        return subject == "product"
     if group.kind != "number" or group.meaning or subject not in ("product", "other"):
         return False
     return text.share(group.lead.sample, quantities.IN_TEXT) > 0.6

@@ -4,7 +4,14 @@ from typing import Any
 
 from graphres.core.arrays import Ints
 from graphres.core.routines import routine
-from graphres.tables.alignment import match_equal, match_nicknames, match_parts, match_similar, part_places, unmatch
+from graphres.tables.alignment import (
+    match_equal,
+    match_nicknames,
+    match_parts,
+    match_similar,
+    part_known_words,
+    unmatch,
+)
 from graphres.tables.frequencies import slot_of
 from graphres.tables.kinds import Comparison
 from graphres.tables.words import HAN
@@ -66,7 +73,7 @@ def _align(
     match_similar(a_letters, a, x.low, x.high, b_letters, b, y.low, y.high, True, masks)
     match_nicknames(a, x.low, x.high, b, y.low, y.high, comparison == PERSON, names)
     if comparison != PERSON:
-        part_places(a, x.low, x.high, b)
+        part_known_words(a_letters, a, x.low, x.high, b_letters, b)
 
 
 @routine

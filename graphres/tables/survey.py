@@ -143,7 +143,10 @@ def settled_roles(table: Table, survey: Survey, step: int, told: set[str]) -> La
     return replace(layout, attributes=attributes).without(idle)
 
 
-_MAY_DESCRIBE = ("", "date", "year", "category", "associate", "maker", "venue", "description", "product", "region")
+_MAY_DESCRIBE = (
+    "", "date", "year", "category", "position", "account", "associate", "maker", "venue", "description", "product",
+    "region", "rooms", "dimension",
+)  # fmt: skip
 _MAY_DESCRIBE_KINDS = ("category", "name", "text", "number", "date", "code", "year", "person", "place", "firm", "list")
 
 

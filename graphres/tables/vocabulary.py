@@ -19,7 +19,7 @@ WORDS = Path(__file__).with_name("vocabulary.parquet")
 #: Familiarity rises with the logarithm of a word's frequency, from 1 to this. A word that is not listed has 0.
 MOST_FAMILIAR = 15
 #: A word's senses are a sum of these. A given name that both sexes bear has both.
-MALE, FEMALE, PLACE, VARIANT, NOTICE, GENERIC = 1, 2, 4, 8, 16, 32
+MALE, FEMALE, PLACE, VARIANT, NOTICE, GENERIC, AFFILIATE = 1, 2, 4, 8, 16, 32, 64
 #: An entry is a word's hash, with its senses and familiarity in the last bits. Its first bits are its usual slot.
 _SENSE_BITS, _FAMILIARITY_BITS, _SLOT_BITS = 8, 4, 18
 _PAYLOAD_BITS = _SENSE_BITS + _FAMILIARITY_BITS

@@ -21,7 +21,7 @@ from graphres.tables.features import (
     WORDS_IN_UNIT,
 )
 from graphres.tables.frequencies import slot_of
-from graphres.tables.vocabulary import FEMALE, GENERIC, MALE, NOTICE, PLACE, VARIANT
+from graphres.tables.vocabulary import AFFILIATE, FEMALE, GENERIC, MALE, NOTICE, PLACE, VARIANT
 from graphres.tables.words import (
     CODE,
     COLOUR,
@@ -43,6 +43,8 @@ DROPPED, PARTING, SWAPPING = range(3)
 ESTABLISHED = 1.0
 #: A word of the vocabulary is taken for no mere slip from this familiarity on.
 FAMILIAR = 0.25
+#: A word of Han script has from two characters to this many.
+HAN_IN_WORD = 3
 #: In a text of more words than this, another numeral is no contrast unless it is the only difference.
 BRIEF = 12
 #: The likeness above which two values that each have words of their own are similar, and partly alike.
@@ -53,7 +55,7 @@ SIMILAR_FROM, PARTLY_FROM = 0.55, 0.15
 SIDE = np.dtype(
     [
         *((name, np.int32) for name in ("words", "words_left", "forms", "aside_forms", "units", "how", "reordered")),
-        *((name, np.int32) for name in ("senses", "sex", "idle_left")),
+        *((name, np.int32) for name in ("senses", "sex", "idle_left", "han_left")),
         *((name, np.bool_) for name in ("legal_form", "real_left", "first_equal", "notice", "sequel")),
         *((name, np.float32) for name in ("total", "matched", "shared", "rarest_shared", "left", "rare_left")),
         *((name, np.float32) for name in ("unexplained", "essential", "parting", "swapping", "established")),
@@ -100,7 +102,7 @@ def sum_side(letters: Ints, words: Any, cell: Any, others: Any, part: int, habit
 @routine
 def _clear(side: Any) -> None:
     side.words = side.words_left = side.forms = side.aside_forms = side.units = side.reordered = 0
-    side.senses = side.idle_left = 0
+    side.senses = side.idle_left = side.han_left = 0
     side.legal_form = side.real_left = side.first_equal = side.notice = side.sequel = False
     side.total = side.matched = side.shared = side.rarest_shared = side.left = side.rare_left = side.unexplained = 0.0
     side.essential = side.parting = side.swapping = side.established = side.slipped = side.near = side.first = 0.0
@@ -150,7 +152,10 @@ def _add_left(letters: Ints, word: Any, habit: Floats, side: Any) -> None:
         side.forms |= 1 << word.form
         side.senses |= word.senses
         side.unexplained += word.weight
-        side.real_left |= word.form == PLAIN and (word.familiarity >= FAMILIAR or word.log_count >= ESTABLISHED)
+        side.han_left += word.form == HAN
+        long = word.end - word.start >= alignment.LONG_WORD
+        known = long or word.familiarity >= FAMILIAR or word.log_count >= ESTABLISHED
+        side.real_left |= (word.form == PLAIN and known) or word.form == COLOUR or side.han_left > 1
 
 
 @routine
@@ -218,8 +223,13 @@ def _set_amounts_left(a: Any, b: Any, field: Any) -> None:
     field.more_essential = _scaled(max(a.essential, b.essential))
     x, y = a.familiar_left * (a.words_left > 0), b.familiar_left * (b.words_left > 0)
     field.less_familiar_left, field.more_familiar_left = min(x, y), max(x, y)
-    field.words_left = min(max(a.words_left, b.words_left), 8) / WORDS_IN_UNIT
+    field.words_left = min(max(_words_left(a), _words_left(b)), 8) / WORDS_IN_UNIT
     field.parting, field.swapping = max(a.parting, b.parting), min(a.swapping, b.swapping)
+
+
+@routine
+def _words_left(side: Any) -> int:
+    return side.words_left - side.han_left + (side.han_left + HAN_IN_WORD - 1) // HAN_IN_WORD
 
 
 @routine
@@ -238,4 +248,5 @@ def _set_kinds_left(a: Any, b: Any, field: Any) -> None:
     field.other_word = (a.real_left and b.real_left) or field.place_contrast > 0
     field.idle_left = a.idle_left + b.idle_left == a.words_left + b.words_left == 1
     field.variant_word = (a.senses | b.senses) & VARIANT != 0
+    field.affiliate_word = (a.senses | b.senses) & AFFILIATE != 0
     field.notice, field.sequel = a.notice or b.notice, a.sequel != b.sequel

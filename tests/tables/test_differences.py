@@ -26,6 +26,8 @@ CASES = {
                           c|J. Ferreira||19 Sloe Bank|555-314-1902""",
         "twins of near names": """a|Julian Okpara|1993-02-11|9 Wren Yard|555-318-1123
                                   b|Julia Okpara|1993-02-11|9 Wren Yard|555-318-1123""",
+        "double names": "a|Juan Carlos Mena||1 Bay Road|\nb|Juan Pablo Mena||1 Bay Road|",
+        "born months apart": "a|Jean Lefort|1965-03-02|12 Lilac Row|\nb|Jeanne Lefort|1964-09-21|12 Lilac Row|",
         "Mr and Mrs": "a|Mr T Haldane||16 Osier Way|555-319-7001\nb|Mrs T Haldane||16 Osier Way|555-319-7001",
         "a title": "a|Mrs Nadia Crewe||2 Moss End|555-319-8002\na|Nadia Crewe||2 Moss End|555-319-8002",
         "a transliteration": "a|Yevgeny Talgat|1970-07-30|8 Lime Side|\na|Evgeni Talgat|1970-07-30|8 Lime Side|",
@@ -45,6 +47,12 @@ CASES = {
                          b|Tessaly Water South Ltd|30 Sluice Road|555-322-3000""",
         "sisters": """a|Pellow Marine Leasing Ltd|5 Slip Lane|555-324-5000
                       b|Pellow Marine Insurance Ltd|5 Slip Lane|555-324-5000""",
+        "a holding company": """a|Marlowe Foods Ltd|3 Canal Wharf|555-327-8000
+                                b|Marlowe Foods Holdings Ltd|3 Canal Wharf|555-327-8000
+                                c|Marlowe Foods Pension Trustees Ltd|3 Canal Wharf|555-327-8000""",
+        "a general partner": """a|Lindner Getriebe GmbH|12 Werk Allee|555-328-9000
+                                b|Lindner Getriebe Verwaltungs GmbH|12 Werk Allee|555-328-9000""",
+        "near surnames": "a|Hanley Roofing Ltd|7 Elm Court|\nb|Henley Roofing Ltd|1290 Ferry Road|",
         "countries": "a|Zentrik Optics (Norway)||\nb|Zentrik Optics (Poland)||",
         "branches": "a|Crumbles Cafe|12 Fore Hill|555-325-6000\nb|Crumbles Cafe|340 Station Parade|555-325-6000",
         "short forms": """a|Ravel Manufacturing International|71 Forge Way|
@@ -57,6 +65,8 @@ CASES = {
         "units": "a|Juniper lemon cordial 1.5 L|3.49\na|Juniper Lemon Cordial 1500ml|3.49",
         "models": "a|Kestrel cordless drill KD-410|59.99\nb|Kestrel cordless drill KD-420|59.99",
         "flavours": "a|Tamarack cherry yoghurt 450 g|1.79\nb|Tamarack banana yoghurt 450 g|1.79",
+        "a fruit and a colour": "a|Dunlin lemon drizzle cake|2.49\nb|Dunlin orange drizzle cake|2.49",
+        "unlisted words": "a|Falk riesling feinherb|9.99\nb|Falk riesling kabinett|9.99",
         "versions": "a|Fulmar ginger beer 330 ml|0.99\nb|Fulmar diet ginger beer 330 ml|0.99",
         "an accessory": "a|Shrike travel kettle TK-90|24.99\nb|Filter for Shrike travel kettle TK-90|3.99",
         "colours": "a|Osprey enamel mug blue|6.99\nb|Osprey enamel mug red|6.99",
@@ -130,9 +140,21 @@ def test_another_identifier_parts_namesakes_unless_the_duplicates_often_have_one
         {"hostname": ["mx-01.example.org", "mx-02.example.org", "db-01.example.org"], "os": "Debian 12"},
         {"model": "Corsa", "make": "Opel", "vin": ["W0L0XCF0814000117", "W0L0XCF0814000118", "W0L0XCF0814000119"]},
         {"title": ["Mr", "Mrs", "Mr", "Ms"], "initial": list("KKPP"), "surname": ["Imrie", "Imrie", "Udo", "Udo"]},
+        {"course": ["Organic Chemistry", "Inorganic Chemistry", "Microeconomics", "Macroeconomics"], "term": "Autumn"},
+        {"substance": ["Sodium chlorite", "Sodium chlorate"], "code": ["7758-19-2", "7775-09-9"]},
+        {"wine": "Clos du Merle Rouge", "vintage": ["2018", "2019", "2020"], "producer": "Domaine Arnaud"},
+        {"product": "Ibuprofen 400 mg tablets", "pack": ["24", "84"], "brand": "Altura"},
+        {"会社名": ["株式会社青葉製作所", "株式会社青葉商事"], "住所": "東京都大田区蒲田5-13-14"},
+        {"first": ["Jaylen", "Jaylene"], "last": "Tate", "born": "2012-11-02", "sex": ["M", "F"]},
+        {"name": ["Luna", "Milo"], "born": "2021-06-01", "phone": "555-201-3344"},
+        {"name": ["Springfield", "Springfield", "Portland", "Portland"], "state": ["IL", "MO", "OR", "ME"]},
+        {"product": "Oslo table", "material": ["Oak", "Elm", "Oak"], "length": ["180", "180", "220"], "price": "599"},
     ],
-    ids=["countries", "street types", "hosts", "serial numbers", "a column of titles"],
-)
+    ids=[
+        "countries", "street types", "hosts", "serial numbers", "a column of titles", "prefixes", "near words",
+        "vintages", "packs", "Han script", "twins of two sexes", "single names", "towns of one name", "dimensions",
+    ],
+)  # fmt: skip
 def test_neighbours_in_a_short_list_stay_apart(columns):
     assert resolved(pl.DataFrame(columns)).is_unique().all()
 

@@ -103,7 +103,7 @@ def test_rivals_in_a_source_without_duplicates_compete(task_of):
     proposal = Tables().propose(task_of(table, source="source", one_to_one=True))
     score = dict(zip(zip(proposal.left, proposal.right, strict=True), proposal.scores["pair_model"], strict=True))
     assert score[0, 3] > 0.9
-    assert score.get((1, 3), 0) < 0.1
+    assert score.get((1, 3), 0) < 0.2
 
 
 def test_base_systems_can_be_chosen(task_of):

@@ -10,7 +10,7 @@ from graphres.core.arrays import pair_ends
 from graphres.core.odds import sigmoid
 from graphres.tables.candidates import COSINE, PairScorer
 from graphres.tables.clusters import by_probability
-from graphres.tables.features import Comparisons, as_matrix
+from graphres.tables.features import FIELD_FEATURES, Comparisons, as_matrix
 from graphres.tables.merging import ClusterPairs, merged
 from graphres.tables.networks import Networks
 from graphres.tables.pair_classifier import PairClassifier, field_inputs, pools_of, table_inputs
@@ -142,7 +142,7 @@ def _pair_examples(one: TrainingTable, codes: np.ndarray, survey: Survey, networ
         np.hstack([x] if networks is None else [as_matrix(compared.rows), x], dtype=np.float16),
         *labelled,
         counts=np.bincount(pair, minlength=len(taken)),
-        features=as_matrix(compared.fields)[pair, field].astype(np.float16),
+        features=as_matrix(compared.fields)[pair, field, : 1 + len(FIELD_FEATURES)].astype(np.float16),
         pools=pools_of(table.layout)[field].astype(np.int32),
         places=places.astype(np.int32),
         known=known.reshape(-1, known.shape[2])[used],

@@ -9,6 +9,7 @@ URL = r"^(https?://|www\.)\S+$|^[a-z][a-z\d-]+(\.[a-z\d-]+)*\.(com|org|net|edu|g
 DOI = r"^(https?://(dx\.)?doi\.org/|doi:? ?)?10\.\d{4,}/"
 UUID = r"^[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$"
 PHONE = r"^\+?[\s().\-/]*(\d[\s().\-/]*){7,15}((x|ext)\W*\d+)?$"
+_LONG_ISBN = r"^978[0-9]{10}$"
 #: A country's calling code, by the ITU's zones.
 _CALLING_CODE = r"^\W*(?:\+|00)\W*(?:[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3})"
 
@@ -17,7 +18,14 @@ def code(values: pl.Series) -> pl.Series:
     bare = values.str.replace(r"^(\d+)\.0$|^(?:https?://(?:dx\.)?doi\.org/|doi:? ?)", "$1")
     dotted = bare.str.contains(r"^\d{1,3}(\.\d{1,3}){2,}$").fill_null(False)  # 10.0.1.11 is not 10.0.11.1
     bare = bare.str.replace_all(".", "p", literal=True).zip_with(dotted, bare)
-    return bare.str.replace_all(rf"{text.NOT_A_LETTER}|^0+", "")
+    bare = bare.str.replace_all(text.NOT_A_LETTER, "")
+    return text.rewritten(bare, bare.str.contains(_LONG_ISBN), _short_isbn).str.strip_chars_start("0")
+
+
+def _short_isbn(long: str) -> str:
+    """The ten-digit ISBN of the same book."""
+    check = sum(place * int(digit) for place, digit in enumerate(long[3:12], 1)) % 11
+    return long[3:12] + "0123456789x"[check]
 
 
 def phone(values: pl.Series) -> pl.Series:

@@ -5,9 +5,9 @@ import polars as pl
 from graphres.tables.kinds import marks, text
 from graphres.tables.kinds.nicknames import given_names
 
-TITLE = r"(?:mr|mrs|ms|miss|mx|dr|prof|sir|dame|rev|hon|herr|frau|mme|mlle|sra|phd|esq)"
-_SEXES = dict.fromkeys(("mr", "sir", "herr"), marks.MAN) | dict.fromkeys(
-    ("mrs", "ms", "miss", "dame", "frau", "mme", "mlle", "sra"), marks.WOMAN
+TITLE = r"(?:mr|mrs|ms|miss|mx|dr|prof|sir|dame|rev|hon|herr|frau|monsieur|mme|madame|mlle|sra|phd|esq)"
+_SEXES = dict.fromkeys(("mr", "sir", "herr", "monsieur"), marks.MAN) | dict.fromkeys(
+    ("mrs", "ms", "miss", "dame", "frau", "mme", "madame", "mlle", "sra"), marks.WOMAN
 )
 SUFFIX = r"(?:jr|jnr|junior|sr|snr|senior|ii|iii|iv|2nd|3rd)"
 INVERTED = r"^[a-z'-]+, [a-z.'-]+( [a-z.'-]+)?$"
