@@ -194,6 +194,8 @@ class _Merges:
     def __call__(self, pairs: ClusterPairs, clusters: Ints) -> Floats:
         odds = np.minimum(mean_log_odds(self.networks.merge, pairs.inputs), pairs.ceiling)
         x = np.column_stack([np.ones(len(odds)), odds.clip(-FAR, FAR) / ODDS_UNIT, pairs.inputs[:, :COMPARING] - 0.5])
+        # What labels show of stray rows does not hold for two whole clusters, so each has its own coefficients.
+        x = np.hstack([x * pairs.stray[:, None], x * ~pairs.stray[:, None]])
         if self.labels:
             self._learn(pairs, clusters, x, odds)
         merges, self.round = self.correction.merges, self.round + 1

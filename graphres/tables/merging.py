@@ -43,6 +43,8 @@ class ClusterPairs:
     bridges: Candidates
     #: The most log odds that the decisive differences of most of the sampled pairs allow.
     ceiling: Floats
+    #: Whether the smaller of the two is only a row or two, with no usual words of its own.
+    stray: Bools
 
 
 def merged(scoring: Scoring, clusters: Ints, log_odds: Callable[[ClusterPairs, Ints], Floats]) -> Ints:
@@ -154,7 +156,8 @@ def cluster_pairs(scoring: Scoring, clusters: Ints, changed: Bools) -> ClusterPa
     ]
     ceiling = np.median(sampled.ceiling.reshape(odds.shape), axis=1)
     likeliest = np.arange(len(left)) * SAMPLED_PAIRS + odds.argmax(axis=1)
-    return ClusterPairs(left, right, np.column_stack(columns).astype(np.float32), sampled.take(likeliest), ceiling)
+    inputs = np.column_stack(columns).astype(np.float32)
+    return ClusterPairs(left, right, inputs, sampled.take(likeliest), ceiling, sizes[small] < SMALLEST)
 
 
 def _links(scoring: Scoring, clusters: Ints, large: Ints) -> tuple[_Links, Floats]:
