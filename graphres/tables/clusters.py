@@ -2,10 +2,13 @@
 
 import numpy as np
 
+from graphres.clustering.components import components
 from graphres.clustering.correlation import correlate
-from graphres.core.arrays import Bools, Floats, Ints, kernel
+from graphres.core.arrays import Bools, Floats, Ints, kernel, pair_codes
 from graphres.core.constraints import Constraints
+from graphres.tables.agreements import STRONG
 from graphres.tables.candidates import Candidates
+from graphres.tables.differences import DECISIVE
 from graphres.tables.features import CONTAINED, MISSING
 from graphres.tables.graph import Adjacency, lowest_ranks
 
@@ -20,6 +23,22 @@ KEPT, FEWEST_KEPT, MOST_KEPT = 100_000, 2, 12
 EQUALLY, APART = 1.5, -2.0
 #: The log odds that are left to each pair of such a row.
 UNDECIDED = -0.4
+
+
+def pass_on_differences(size: int, candidates: Candidates, odds: Floats) -> None:
+    """What decisively parts a row from another also parts the rows that decisively agree with it.
+
+    So `Hill Media` goes with `Hill Media Ltd`, and is no bridge to `Hill Media Finance Ltd`.
+    """
+    agreeing = (candidates.floor >= STRONG) & (odds > 0)
+    if not agreeing.any():
+        return
+    group = components(size, candidates.left[agreeing], candidates.right[agreeing])
+    a, b = group[candidates.left], group[candidates.right]
+    parted = (a != b) & (candidates.ceiling <= DECISIVE) & (odds < APART)
+    likely = np.flatnonzero((a != b) & (odds > APART))
+    bridges = likely[np.isin(pair_codes(a[likely], b[likely]), pair_codes(a[parted], b[parted]))]
+    odds[bridges] = candidates.ceiling[bridges] = DECISIVE
 
 
 def set_apart_vague(graph: Adjacency, candidates: Candidates, odds: Floats) -> None:

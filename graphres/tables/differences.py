@@ -62,6 +62,7 @@ LOOSE_IDENTIFIER = 0.2
 BRANCHES = 0.5
 
 UNLIKE, REWORDED, UNEQUAL = (CONTRAST, DIFFERENT), (DIFFERENT, PARTLY, SIMILAR), tuple(range(CONTRAST, SHORTENED))
+ADDED_TO = (*REWORDED, CONTAINED)
 
 #: From the features of a field, and those of the name, to the pairs that show something.
 Sign = Callable[[Floats, Floats], Bools]
@@ -146,9 +147,10 @@ class _Finder:
             yield Difference(0, (CONTAINED,), DECISIVE, _variant_word, within=True, unless=identifiers)
         elif subject == "work":
             yield Difference(0, (SIMILAR, CONTAINED), DECISIVE, _notice, unless=identifiers)
-        else:
-            sign = _variant_word if subject == "other" else _affiliate_word
-            yield Difference(0, (*REWORDED, CONTAINED), self._unless_loose(0, REWORDED), sign, True, identifiers)
+        elif subject == "other":
+            yield Difference(0, ADDED_TO, self._unless_loose(0, REWORDED), _variant_word, True, identifiers)
+        else:  # a list full of groups of firms looks loosely worded, so only its noise can excuse this
+            yield Difference(0, ADDED_TO, self._unless_noise(0, ADDED_TO), _other_body, True, identifiers)
         yield from self._of_near_words()
 
     def _of_near_words(self) -> Iterator[Difference]:
@@ -313,8 +315,8 @@ def _variant_word(field: Floats, _: Floats) -> Bools:
     return (field["variant_word"] > 0) & _at_most_left(field, MOST_LEFT)
 
 
-def _affiliate_word(field: Floats, _: Floats) -> Bools:
-    return field["affiliate_word"] > 0
+def _other_body(field: Floats, _: Floats) -> Bools:
+    return (field["affiliate_word"] > 0) | ((field["other_legal_name"] > 0) & (field["idle_left"] == 0))
 
 
 def _known_near_word(_: Floats, name: Floats) -> Bools:

@@ -67,7 +67,10 @@ FIELD_FEATURES = (
     "distance",  # between two numbers, dates or points, on a log scale
 )
 #: The networks do not read these.
-RULE_FEATURES = ("affiliate_word",)  # a word left, such as Holdings, makes another organisation
+RULE_FEATURES = (
+    "affiliate_word",  # a word left, such as Holdings, makes another organisation
+    "other_legal_name",  # one is a whole name with its legal form, and the other has a word that it lacks
+)
 #: A field's `weight` is below 1 where another field, which determines it, has already agreed.
 FIELD = np.dtype([(name, np.float32) for name in ("weight", *FIELD_FEATURES, *RULE_FEATURES)])
 

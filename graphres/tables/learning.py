@@ -23,7 +23,7 @@ from graphres.learning import classifiers
 from graphres.learning.folds import deal, label_units, of_pairs
 from graphres.learning.partial_labels import compared_apart, find_codes, labelled_pairs
 from graphres.learning.significance import standard_errors, sureness
-from graphres.tables.clusters import by_probability, set_apart_vague
+from graphres.tables.clusters import by_probability, pass_on_differences, set_apart_vague
 from graphres.tables.context import ODDS_UNIT, Context
 from graphres.tables.features import CONTRAST, EQUAL, MISSING, Comparisons, as_matrix
 from graphres.tables.merging import COMPARING, ClusterPairs, merged
@@ -76,6 +76,7 @@ def clustered(task: Task, scoring: Scoring, networks: Networks) -> tuple[Plain, 
         context = scoring.context()
         features = partial(_features, scoring, context, correction.words)
         scoring.rescore(lambda pairs: _blended(_log_odds(correction.learners, features(pairs)), correction.blend))
+    pass_on_differences(len(table), scoring.candidates, scoring.odds)
     set_apart_vague(scoring.graph, scoring.candidates, scoring.odds)
     clusters = by_probability(len(table), scoring.graph.left, scoring.graph.right, sigmoid(scoring.odds), scoring.rules)
     clusters = merged(scoring, clusters, _Merges(networks, labels, correction))

@@ -1,11 +1,16 @@
 """Which attribute names the entity, where the user has not said."""
 
 from graphres.tables.attributes import Group
+from graphres.tables.kinds import text
+from graphres.tables.vocabulary import given_names_of_all_countries
 
 #: Two merits that round to one multiple of this are as good, and the first of the two columns is taken.
 MERIT_STEP = 0.4
 #: A column of words only sorts the rows if it has less than this share of the values of one that could name them.
 SORTING = 0.6
+#: Names are people's if more than this share begin or end with a given name, or are a few Han characters.
+PERSONAL = 0.55
+_HAN_NAME = r"^\p{Han}( ?\p{Han}){1,3}$"
 #: Only a person, an organisation or a site has these.
 _CONTACTS = {"address", "phone", "email", "postcode"}
 _WORDED = ("person", "firm", "text", "name")
@@ -16,6 +21,18 @@ _NAMING_KINDS, _NAMING_MEANINGS = ("email", "url", "phone", "address"), ("descri
 def naming_group(groups: list[Group]) -> Group:
     candidates = _fitting_topic(groups) or [group for group in groups if not _only_sorts(group, groups)]
     return max(candidates or groups, key=lambda group: round(group.naming_merit / MERIT_STEP))
+
+
+def are_people(naming: Group, groups: list[Group]) -> bool:
+    """Whether short names that are no English people's are people's all the same."""
+    if any(group.meaning in ("born", "sex") for group in groups):
+        return True
+    if not any(group.kind in _CONTACTS for group in groups):
+        return False
+    names = text.plain_words(naming.lead.sample).str.strip_chars()
+    first, last = (names.str.extract(pattern) for pattern in (r"^([a-z]+) ", r" ([a-z]+)$"))
+    given = max(text.mean(word.is_in(given_names_of_all_countries().implode())) for word in (first, last))
+    return max(given, text.share(names, _HAN_NAME)) > PERSONAL
 
 
 def _fitting_topic(groups: list[Group]) -> list[Group]:

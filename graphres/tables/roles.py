@@ -13,7 +13,7 @@ from graphres.tables.columns import Column, read_columns, spread_over
 from graphres.tables.headers import DESCRIBES, IDENTIFIES, SHARED
 from graphres.tables.kinds import IGNORE, KINDS, Comparison, dates, quantities, text
 from graphres.tables.layout import Attribute, Layout, Part
-from graphres.tables.naming import naming_group
+from graphres.tables.naming import are_people, naming_group
 
 #: A wider table is compared on its most informative attributes.
 MOST_ATTRIBUTES = 40
@@ -89,14 +89,10 @@ def _naming(groups: list[Group], settings: Settings) -> list[Group]:
     told = [group for group in groups if any(column.name in settings.identity for column in group.columns)]
     allowed = [group for group in groups if settings.roles.get(group.lead.name) != SHARED] or groups
     naming = told or [naming_group(allowed)]
-    if naming[0].kind == "name" and naming[0].lead.name not in settings.columns and _are_people(groups):
+    if naming[0].kind == "name" and naming[0].lead.name not in settings.columns and are_people(naming[0], groups):
         naming[0].kind = "person"
         naming[0].spellings = [[replace(column, kind="person") for column in parts] for parts in naming[0].spellings]
     return sorted(naming, key=lambda group: -group.naming_merit)
-
-
-def _are_people(groups: list[Group]) -> bool:
-    return any(group.meaning in ("born", "sex") for group in groups)
 
 
 def _with_aliases(groups: list[Group], naming: Group, settings: Settings) -> list[Group]:

@@ -145,7 +145,7 @@ def settled_roles(table: Table, survey: Survey, step: int, told: set[str]) -> La
 
 _MAY_DESCRIBE = (
     "", "date", "year", "category", "position", "account", "associate", "maker", "venue", "description", "product",
-    "region", "rooms", "dimension",
+    "region", "rooms", "dimension", "article",
 )  # fmt: skip
 _MAY_DESCRIBE_KINDS = ("category", "name", "text", "number", "date", "code", "year", "person", "place", "firm", "list")
 

@@ -38,6 +38,11 @@ def vocabulary() -> Ints:
     return table
 
 
+@cache
+def given_names_of_all_countries() -> pl.Series:
+    return pl.read_parquet(WORDS).filter(pl.col("senses") & (MALE | FEMALE) != 0)["word"]
+
+
 @routine
 def look_up(words: Any, count: int, table: Ints) -> None:
     """Set the `familiarity`, from 0 to 1, and the `senses` of the first `count` words."""

@@ -57,6 +57,7 @@ SIDE = np.dtype(
         *((name, np.int32) for name in ("words", "words_left", "forms", "aside_forms", "units", "how", "reordered")),
         *((name, np.int32) for name in ("senses", "sex", "idle_left", "han_left")),
         *((name, np.bool_) for name in ("legal_form", "real_left", "first_equal", "notice", "sequel")),
+        *((name, np.bool_) for name in ("aside_left", "left_in_legal_name")),
         *((name, np.float32) for name in ("total", "matched", "shared", "rarest_shared", "left", "rare_left")),
         *((name, np.float32) for name in ("unexplained", "essential", "parting", "swapping", "established")),
         *((name, np.float32) for name in ("slipped", "weakest", "numeral_shared", "code_shared", "near", "first")),
@@ -84,6 +85,7 @@ def sum_side(letters: Ints, words: Any, cell: Any, others: Any, part: int, habit
         side.words += 1
         side.total += word.weight
         side.legal_form |= word.form == LEGAL_FORM
+        side.left_in_legal_name |= word.form == LEGAL_FORM and (side.real_left or side.aside_left)
         if word.match:
             _add_matched(word, others[word.partner], side)
             side.reordered |= (word.partner < partner) | (others[word.partner].part != part)
@@ -104,6 +106,7 @@ def _clear(side: Any) -> None:
     side.words = side.words_left = side.forms = side.aside_forms = side.units = side.reordered = 0
     side.senses = side.idle_left = side.han_left = 0
     side.legal_form = side.real_left = side.first_equal = side.notice = side.sequel = False
+    side.aside_left = side.left_in_legal_name = False
     side.total = side.matched = side.shared = side.rarest_shared = side.left = side.rare_left = side.unexplained = 0.0
     side.essential = side.parting = side.swapping = side.established = side.slipped = side.near = side.first = 0.0
     side.numeral_shared = side.code_shared = side.familiar_slip = side.slip_from_familiar = 0.0
@@ -146,6 +149,7 @@ def _add_left(letters: Ints, word: Any, habit: Floats, side: Any) -> None:
     if word.form == QUANTITY:
         side.units |= 1 << ((letters[word.end - 2] * 7 + letters[word.end - 1]) % 31)
     if word.aside:
+        side.aside_left = True
         side.aside_forms |= 1 << word.form
         side.senses |= word.senses & PLACE
     else:
@@ -233,6 +237,13 @@ def _words_left(side: Any) -> int:
 
 
 @routine
+def _adds_to_legal_name(side: Any, other: Any) -> bool:
+    """What follows a legal form is a branch or a remark, and no part of the name."""
+    one_more = side.real_left and side.words_left == 1 and not other.words_left
+    return other.legal_form and (side.left_in_legal_name if side.legal_form else one_more)
+
+
+@routine
 def _set_kinds_left(a: Any, b: Any, field: Any) -> None:
     """What an aside holds can stand against the other's word, but is not missed when the other lacks it."""
     a_forms, b_forms = a.forms | a.aside_forms, b.forms | b.aside_forms
@@ -249,4 +260,5 @@ def _set_kinds_left(a: Any, b: Any, field: Any) -> None:
     field.idle_left = a.idle_left + b.idle_left == a.words_left + b.words_left == 1
     field.variant_word = (a.senses | b.senses) & VARIANT != 0
     field.affiliate_word = (a.senses | b.senses) & AFFILIATE != 0
+    field.other_legal_name = _adds_to_legal_name(a, b) or _adds_to_legal_name(b, a)
     field.notice, field.sequel = a.notice or b.notice, a.sequel != b.sequel

@@ -15,6 +15,8 @@ from graphres.tables.kinds import marks, quantities
 LONGEST = 600
 NOT_A_LETTER = r"[^\p{Han}a-z0-9]+"
 _HAN = re.compile("([\u4e00-\u9fff])")
+#: One of the usual surnames and two syllables, which are written without a space between them.
+_KOREAN_NAME = re.compile("^([김이박최정강조윤장임한오서신권황안송류전홍고문양손배백허유남심노하곽성차주우구민]) ?([가-힣]{2})$")
 
 _NUMERALS = (
     "one first", "two second ii", "three third iii", "four fourth iv", "five fifth", "six sixth vi",
@@ -79,7 +81,9 @@ def rewritten(values: pl.Series, where: pl.Series, rewrite: Callable[[str], str]
 
 
 def _in_ascii(text: str) -> str:
-    return " ".join(part if at % 2 else anyascii(part) for at, part in enumerate(_HAN.split(text)))
+    parts = _HAN.split(_KOREAN_NAME.sub(r"\1, \2", text))
+    spelled = " ".join(part if at % 2 else anyascii(part) for at, part in enumerate(parts))
+    return spelled.replace("`", "'")  # it stands for an Arabic letter, and ends no word
 
 
 def plain_words(values: pl.Series) -> pl.Series:
