@@ -87,7 +87,9 @@ def _of_things(attributes: list[Attribute], compared: Comparisons, subject: str)
     elif subject == "premises":
         yield same_name & (levels[:, HOUSE_NUMBER] == EQUAL) & not_against("place", "postcode", "coordinate"), WEAK
     elif subject == "product":
-        yield (levels[:, 0] == EQUAL) & (name["fewer_words"] > np.log(DESCRIPTIVE - 0.5) / 3) & not_against(), WEAK
+        described = name["fewer_words"] > np.log(DESCRIPTIVE - 0.5) / 3
+        described |= (levels[:, [one.meaning == "variant" for one in attributes]] == EQUAL).any(axis=1)
+        yield (levels[:, 0] == EQUAL) & described & not_against(), WEAK
         for at, one in enumerate(attributes):
             if one.kind == "code" and one.meaning in ("model", "article", "identifier"):
                 yield has_rare_value(compared, at) & (name["likeness"] > SOME_LIKENESS), STRONG

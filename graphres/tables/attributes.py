@@ -9,7 +9,7 @@ import polars as pl
 from graphres.core.references import References
 from graphres.tables.columns import SEPARATOR, Column, spread_over
 from graphres.tables.headers import DESCRIBES, SHARED
-from graphres.tables.kinds import IGNORE, KINDS, Comparison, coordinates, quantities, text
+from graphres.tables.kinds import IGNORE, KINDS, Comparison, coordinates, dates, quantities, text
 
 NAME_KINDS = {
     "person": 1.0, "firm": 0.8, "text": 0.6, "name": 0.5, "address": 0.0, "prose": -0.5, "email": -0.5, "url": -0.5,
@@ -117,6 +117,8 @@ def holds_several(column: Column) -> bool:
 
 def _comparable(column: Column) -> pl.Series:
     kind = KINDS[column.kind]
+    if column.kind == "date":  # in any spelling, by its year
+        return (dates.instants(column.sample) // 10_000).cast(pl.Int64).cast(pl.String)
     return kind.normal_form(column.sample) if kind.normal_form and kind.comparison == Comparison.CODE else column.sample
 
 

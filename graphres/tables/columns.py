@@ -10,7 +10,7 @@ from graphres.core.errors import InputError
 from graphres.core.missing import NA
 from graphres.core.references import References
 from graphres.core.settings import Settings
-from graphres.tables.headers import IDENTIFIES, Hint, hints_of
+from graphres.tables.headers import IDENTIFIES, VARIANT, Hint, hints_of
 from graphres.tables.kinds import IGNORE, KINDS, addresses, codes, coordinates, dates, firms, people, quantities, text
 from graphres.tables.kinds.text import mean, share
 
@@ -131,7 +131,8 @@ def _look_of(sample: pl.Series, is_list: bool) -> str:
     items = sample.str.count_matches(",") + 1
     if mean(items > 1) > 0.5 and mean(items > 2) > 0.2 and words / mean(items) < 2.7:
         return "list"
-    return "given" if words < 1.6 and people.given_share(sample) > 0.35 else _look_of_words(sample)
+    is_given = words < 1.6 and sample.n_unique() > 1 and people.given_share(sample) > 0.35
+    return "given" if is_given else _look_of_words(sample)
 
 
 def _look_of_digits(sample: pl.Series) -> str | None:
@@ -167,6 +168,7 @@ def _column(given: pl.Series, hint: Hint, sources: Ints) -> Column:
     values = text.as_text(given)
     held = values.is_not_null() & (values != NA)
     sample = text.folded(spread_over(values.filter(held))).drop_nulls()
+    hint = VARIANT if hint == Hint() and text.are_sizes_or_colours(sample) else hint
     counts, sizes = np.bincount(sources, held.to_numpy()), np.bincount(sources)
     counts_rows = not values.has_nulls() and codes.is_counter(values) and hint.role != IDENTIFIES
     idle = counts_rows or (len(sizes) > 1 and len(sample) >= 20 and _follows_source(values, sources))

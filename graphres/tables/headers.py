@@ -21,12 +21,13 @@ class Hint:
     naming: float = 0.0
 
 
+VARIANT = Hint("variant", None, IDENTIFIES)
 #: A header's words are matched with a space on both sides. The first pattern that fits gives the hint.
 _HINTS = (
     (Hint("birthplace", "place", SHARED), "birth ?(place|city|town|country)|place of birth|geburtsort| pob |lieu de"),
     (
         Hint("born", "date", IDENTIFIES),
-        "birth| dob | born |geburt|geboren|naissance|nacimiento|nasci|geboorte|rozhdeni|urodzeni|"
+        "birth| dob | born |geburt|geboren|naissance|nacimiento| nac |nasci|geboorte|rozhdeni|urodzeni|"
         "n[ag](m|y|ay) sinh|dogum|fodelse|syntyma|lmyld|saengnyeon|生年月日|出生|生日",
     ),
     (Hint("died", "date", IDENTIFIES), " (death|died|dod) "),
@@ -97,12 +98,13 @@ _HINTS = (
         Hint("identifier", "code", IDENTIFIES),
         " (ssn|soc sec|social security|nino|nhs|tax|vat|ein|tin|passport|licen[cs]e|national id|reg|registration|crn"
         "|npi|lei|duns|siren|siret|nif|cif|dni|cpf|cnpj|bsn|pesel|inn|personnummer|kvk|iban|isbn|ean|upc|gtin|barcode|pmid|vin"
-        "|serial|orcid|isin|cusip|sedol|isrc|imo|imei|cas|身份证号?) ",
+        "|serial|orcid|isin|cusip|sedol|isrc|imo|imei|cas|身份证号?"
+        "|(emp|employee|staff|payroll|student) ?(id|no|nr|num|number)) ",
     ),
     (Hint("price", "number", SHARED), "price|preis| prix |precio|prezzo|preco|prijs| cost |价格"),
     (
-        Hint("variant", None, IDENTIFIES),
-        " (size|pack|colou?r|edition|version|vintage|capacity|flavou?r|strength|dose|dosage"
+        VARIANT,
+        " (variant|size|pack|colou?r|edition|version|vintage|capacity|flavou?r|strength|dose|dosage"
         "|grosse|farbe|taille|millesime|talla) ",
     ),
     (
@@ -113,7 +115,7 @@ _HINTS = (
     (Hint("year", "year"), "year| yr | py |jahr|annee| ano | anno |jaar| 年"),
     (Hint("month", "month"), "month|monat| mois | mes |mese|maand"),
     (Hint("day", "day"), " (day|tag|jour|dia|giorno|dag) "),
-    (Hint("date", "date"), "date |datum|fecha|日期| (start|starts|begin|datetime|time) "),
+    (Hint("date", "date"), "date |datum|fecha|日期| (start|starts|begin|datetime|time|when) "),
     (Hint("pages", None, IDENTIFIES), " (pages?|bp|sp|seiten) "),
     (Hint("volume", None, SHARED), " (volume|vol|vl|issue|is) "),
     (Hint("authors", "list", SHARED), "author|autor|auteur| (au|af|editors?|starring|cast|actors?|writers?) |作者"),

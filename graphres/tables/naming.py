@@ -2,15 +2,19 @@
 
 from graphres.tables.attributes import Group
 from graphres.tables.kinds import text
-from graphres.tables.vocabulary import given_names_of_all_countries
+from graphres.tables.vocabulary import all_given_names
 
 #: Two merits that round to one multiple of this are as good, and the first of the two columns is taken.
 MERIT_STEP = 0.4
+#: Where no header says anything, people or firms that come first have this much more merit.
+LEADING = 0.5
 #: A column of words only sorts the rows if it has less than this share of the values of one that could name them.
 SORTING = 0.6
 #: Names are people's if more than this share begin or end with a given name, or are a few Han characters.
 PERSONAL = 0.55
 _HAN_NAME = r"^\p{Han}( ?\p{Han}){1,3}$"
+_CHINESE_SURNAMES = "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林高罗郑梁谢宋唐许韩邓冯曹彭曾肖田董潘袁蔡蒋余張劉陳楊黃趙吳"
+_CHINESE_NAME = rf"^[{_CHINESE_SURNAMES}]( ?\p{{Han}}){{1,2}}$"
 #: Only a person, an organisation or a site has these.
 _CONTACTS = {"address", "phone", "email", "postcode"}
 _WORDED = ("person", "firm", "text", "name")
@@ -20,18 +24,24 @@ _NAMING_KINDS, _NAMING_MEANINGS = ("email", "url", "phone", "address"), ("descri
 
 def naming_group(groups: list[Group]) -> Group:
     candidates = _fitting_topic(groups) or [group for group in groups if not _only_sorts(group, groups)]
-    return max(candidates or groups, key=lambda group: round(group.naming_merit / MERIT_STEP))
+    first = next((group for group in groups if group.kind in _WORDED), groups[0])
+    leads = first.kind in ("person", "firm") and not any(group.meaning for group in groups)
+
+    def merit(group: Group) -> int:
+        return round((group.naming_merit + LEADING * (leads and group is first)) / MERIT_STEP)
+
+    return max(candidates or groups, key=merit)
 
 
 def are_people(naming: Group, groups: list[Group]) -> bool:
     """Whether short names that are no English people's are people's all the same."""
-    if any(group.meaning in ("born", "sex") for group in groups):
+    names = text.plain_words(naming.lead.sample).str.strip_chars()
+    if any(group.meaning in ("born", "sex") for group in groups) or text.share(names, _CHINESE_NAME) > PERSONAL:
         return True
     if not any(group.kind in _CONTACTS for group in groups):
         return False
-    names = text.plain_words(naming.lead.sample).str.strip_chars()
     first, last = (names.str.extract(pattern) for pattern in (r"^([a-z]+) ", r" ([a-z]+)$"))
-    given = max(text.mean(word.is_in(given_names_of_all_countries().implode())) for word in (first, last))
+    given = max(text.mean(word.is_in(all_given_names().implode())) for word in (first, last))
     return max(given, text.share(names, _HAN_NAME)) > PERSONAL
 
 

@@ -118,6 +118,8 @@ def _subject(naming: Group, groups: list[Group]) -> str:
         return "site"
     if naming.kind == "firm" or "coordinate" in kinds:
         return "organisation"
+    if "venue" in meanings and "date" in kinds:  # an event, though it has a price
+        return "work"
     if meanings & set(_OF_GOODS):
         return "product"
     return "work" if "year" in kinds or meanings & {"maker", "authors", "venue"} else "other"

@@ -39,7 +39,8 @@ def vocabulary() -> Ints:
 
 
 @cache
-def given_names_of_all_countries() -> pl.Series:
+def all_given_names() -> pl.Series:
+    """Of many countries, in ASCII."""
     return pl.read_parquet(WORDS).filter(pl.col("senses") & (MALE | FEMALE) != 0)["word"]
 
 

@@ -2,9 +2,10 @@
 
 import polars as pl
 import pytest
-from small_tables import partition
+from small_tables import partition, table
 
 import graphres
+from graphres.tables.roles import infer_layout
 
 #: The first value of a line is its true entity.
 TABLES = {
@@ -72,6 +73,43 @@ TABLES = {
         c|Lakeside Clinic Ltd|Dr. Laura Fox
         d|Harbor Heart Center|Dr. Oscar Haddad
         e|Harbor Heart Center|Dr. Susan Kim""",
+    "variants, under headers that say nothing": """|Title|Option1|Option2|Price
+        a|Fjell Hoodie|Navy|S|58
+        a|FJELL HOODIE|Navy|S|53
+        b|Fjell Hoodie|Navy|M|58
+        c|Fjell Hoodie|Navy|XL|58
+        d|Fjell Hoodie|Black|S|58
+        e|Tarn Chino|Black|M|40""",
+    "events, though they have a price": """|event|venue|when|price
+        a|The Paper Herons|Garza Theatre|2026-12-21|19
+        a|The Paper Herons|Garza Theatre|21 Dec 2026|
+        b|The Paper Herons|Garza Theatre|2026-02-14|19
+        c|Tin Orchard|Forbes Hall|2026-03-06|25""",
+    "households in Turkish": """|name|address|phone
+        a|Zeynep Arslan|14 Mihrab Road|555-343-1000
+        a|Zeynep Arslan|208 Duran Street|555-343-1000
+        b|Mehmet Arslan|14 Mihrab Road|555-343-1000
+        c|Hakan Sezer|9 Okanay Lane|555-344-2000
+        d|Burcu Sezer|9 Okanay Lane|555-344-2000""",
+    "households in Chinese": """|name|address|phone
+        a|王建国|辽阳路12号|555-345-3000
+        a|王建国|辽阳路12号|
+        b|王玉|辽阳路12号|555-345-3000
+        c|张秀英|太原街8号|555-346-4000
+        d|张梅|太原街8号|555-346-4000""",
+    "households in Korean": """|name|address|phone
+        a|김지민|서초대로 201|555-347-5000
+        a|김 지민|서초대로 201|555-347-5000
+        b|김태호|서초대로 201|555-347-5000
+        c|고은서|역삼로 76|555-348-6000
+        d|고옥자|역삼로 76|555-348-6000""",
+    "a group of firms, one without its legal form": """|company|address
+        a|Hill Media Ltd|9 Trevor Road
+        a|Hill Media|9 Trevor Road
+        b|Hill Media Finance Ltd|9 Trevor Road
+        b|HILL MEDIA FINANCE LIMITED|9 Trevor Road
+        c|Hill Media (UK) Ltd|9 Trevor Road
+        d|Burton Steel Ltd|2 Sharp Lane""",
     "suppliers, beside what they sold": """|supplier|phone|sku|description
         a|Fastco Fixings Ltd|555-340-1000|HX-830|Hex bolt M8 x 30 zinc
         a|Fastco Fixings|555-340-1000|WS-804|Flat washer 8 mm
@@ -86,3 +124,23 @@ def test_rows_are_matched_by_what_they_are_about(case):
     rows = pl.DataFrame([line[1:] for line in lines], schema=header[1:], orient="row").with_row_index("id")
     found = graphres.resolve(rows, in_memory=True, quiet=True).table["entity"]
     assert partition(found) == partition(line[0] for line in lines)
+
+
+def test_item_numbers_that_the_duplicates_never_share_are_no_evidence():
+    rows = table("products", 300, duplicates=0)
+    rows = pl.concat([rows, rows[:60].with_columns(pl.col("title").str.to_uppercase())]).with_row_index("id")
+    rows = rows.with_columns(item_no=pl.col("id") * 7919 % 100_003 + 100_000)
+    found = graphres.resolve(rows.drop("entity"), in_memory=True, quiet=True).table["entity"]
+    assert partition(found) == partition(rows["entity"])
+
+
+def test_dates_of_two_files_are_one_attribute_in_any_spelling(task_of):
+    rows = table("people", 200, duplicates=0)
+    born = pl.col("born").str.to_date().dt
+    files = [rows.select("name", date=born.strftime("%d/%m/%Y")), rows.select("name", dob=born.strftime("%Y%m%d"))]
+    task = task_of(
+        pl.concat([one.with_columns(source=at) for at, one in enumerate(files)], how="diagonal"), source="source"
+    )
+    assert ["date", "dob"] in [
+        attribute.columns for attribute in infer_layout(task.references, task.settings).attributes
+    ]

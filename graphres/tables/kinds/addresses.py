@@ -46,6 +46,5 @@ def flat(values: pl.Series) -> pl.Series:
 
 def postcode(values: pl.Series) -> pl.Series:
     """Without the four digits that may follow a ZIP code, and the leading zeros that spreadsheets drop."""
-    return values.str.replace(r"^(\d{5})[- ]?\d{4}$|^(\d+)\.0$", "$1$2").str.replace_all(
-        rf"{text.NOT_A_LETTER}|^0+", ""
-    )
+    short = values.str.replace(r"^(\d{5})[- ]?\d{4}$|^(\d+)\.0$", "$1$2")
+    return short.str.replace_all(rf"{text.NOT_A_LETTER}|^0+", "")

@@ -4,6 +4,7 @@ import polars as pl
 
 from graphres.tables.kinds import marks, text
 from graphres.tables.kinds.nicknames import given_names
+from graphres.tables.vocabulary import all_given_names
 
 TITLE = r"(?:mr|mrs|ms|miss|mx|dr|prof|sir|dame|rev|hon|herr|frau|monsieur|mme|madame|mlle|sra|phd|esq)"
 _SEXES = dict.fromkeys(("mr", "sir", "herr", "monsieur"), marks.MAN) | dict.fromkeys(
@@ -11,6 +12,8 @@ _SEXES = dict.fromkeys(("mr", "sir", "herr", "monsieur"), marks.MAN) | dict.from
 )
 SUFFIX = r"(?:jr|jnr|junior|sr|snr|senior|ii|iii|iv|2nd|3rd)"
 INVERTED = r"^[a-z'-]+, [a-z.'-]+( [a-z.'-]+)?$"
+#: This share of any words may be a given name in some country.
+NAMES_BY_CHANCE = 0.3
 _PARTICLE = r"(?:van|von|der|den|de|del|della|di|da|dos|du|la|le|ter|ten|bin|al|el|mac|mc|st)"
 _GENERATIONS = text.spelled_as_first(("jr jnr junior ii 2nd", "sr snr senior", "iii 3rd", "iv"), marks.QUALIFIER)
 _TO_SURNAME = f" {marks.SECOND_PART} "
@@ -60,12 +63,14 @@ def _without_suffix(values: pl.Series) -> tuple[pl.Series, pl.Series]:
 
 def given_share(values: pl.Series) -> float:
     """Of the values that begin with a known given name."""
-    return text.mean(values.str.extract(r"^([a-z]+)").is_in(given_names().implode()))
+    first = values.str.extract(r"^([a-z]+)")
+    english, of_any_country = (text.mean(first.is_in(one.implode())) for one in (given_names(), all_given_names()))
+    return max(english, of_any_country - NAMES_BY_CHANCE)
 
 
 def whole_share(values: pl.Series) -> float:
     """Of the values that are two to four words, of which the first, or the first after a comma, is a given name."""
     names = _without_suffix(values)[0]
-    shaped = names.str.contains(r"^[a-z.'-]+,?( [a-z.'-]+){1,3}$")
+    shaped = names.str.contains(r"^[a-z.'-]+( [a-z.'-]+,|,)?( [a-z.'-]+){1,3}$")
     named = given_share(names.str.replace(r"^.*, ", "").set(~shaped.fill_null(False), None))
     return max(named, text.mean(title(values) != ""))

@@ -15,8 +15,9 @@ from graphres.tables.kinds import marks, quantities
 LONGEST = 600
 NOT_A_LETTER = r"[^\p{Han}a-z0-9]+"
 _HAN = re.compile("([\u4e00-\u9fff])")
+_KOREAN_SURNAMES = "김이박최정강조윤장임한오서신권황안송류전홍고문양손배백허유남심노하곽성차주우구민"
 #: One of the usual surnames and two syllables, which are written without a space between them.
-_KOREAN_NAME = re.compile("^([김이박최정강조윤장임한오서신권황안송류전홍고문양손배백허유남심노하곽성차주우구민]) ?([가-힣]{2})$")
+_KOREAN_NAME = re.compile(f"^([{_KOREAN_SURNAMES}]) ?([가-힣]{{2}})$")
 
 _NUMERALS = (
     "one first", "two second ii", "three third iii", "four fourth iv", "five fifth", "six sixth vi",
@@ -115,6 +116,12 @@ def replaced_words(words: pl.Series, forms: Mapping[str, str]) -> pl.Series:
     spaced = {f" {old.replace(' ', '  ')} ": f" {new} " for old, new in forms.items()}
     doubled = " " + words.str.replace_all(" +", "  ") + " "
     return (doubled.str.replace_many(spaced, leftmost=True) if spaced else doubled).str.replace_all("  +", " ")
+
+
+def are_sizes_or_colours(values: pl.Series) -> bool:
+    colours = "|".join(word for group in _COLOURS for word in group.split())
+    sized = share(values, r"^(x*s|m|\d?x*l|small|medium|large)$") > 0.8 and values.n_unique() > 2
+    return sized or (share(values, rf"^(\w+ )?({colours})$") > 0.4 and values.n_unique() > 1)
 
 
 def share(values: pl.Series, pattern: str) -> float:
