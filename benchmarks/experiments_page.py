@@ -241,7 +241,7 @@ def summary(sets: Sets, chen: dict[str, Runs]) -> str:
     lines = [
         f"""Over {len(sets)} sets without labels, the default scores {figure(auto.mean())} on the mean, and the best
         single system of each job {figure(single.mean())}: {change(gains.mean())}. It is better by over {figure(NOISE)}
-        on {(gains > NOISE).sum()} sets and worse on {(gains < -NOISE).sum()}, from {change(gains.min())} to
+        on {(gains > NOISE).sum()} of them and worse on {(gains < -NOISE).sum()}, from {change(gains.min())} to
         {change(gains.max())}.""",
         f"""Without context it scores {figure(plain)}, and without only the features from VCSs and fanouts
         {figure(local)}.""",

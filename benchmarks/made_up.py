@@ -53,6 +53,30 @@ def people(entities: np.ndarray, seed: int = 0, noise: float = 0.1) -> pl.DataFr
     return table
 
 
+def products(entities: np.ndarray, seed: int = 0) -> pl.DataFrame:
+    """Shops' titles: a brand, three words of which one may be left out, a model number and a size."""
+    rng, count = np.random.default_rng(seed), entities.max() + 1
+    brands, nouns = words(rng, 300, 3), words(rng, 2000, 3)
+    models = pl.Series(rng.permutation(9 * count)[:count] + 1000).cast(pl.String)
+    parts = [drawn(rng, brands, count), *(drawn(rng, nouns, count) for _ in range(3)), "KX-" + models]
+    parts = [part[entities] for part in (*parts, pl.Series(rng.choice(["250 ml", "1 L", "2 kg"], count)))]
+    parts[2] = parts[2].set(pl.Series(rng.random(len(entities)) < 0.3), None)
+    prices = rng.uniform(3, 300, count)[entities] * rng.uniform(0.9, 1.1, len(entities))
+    title = pl.concat_str(parts, separator=" ", ignore_nulls=True)
+    return pl.select(ids(len(entities)), title=title, price=pl.Series(prices).round(2))
+
+
+def transactions(entities: np.ndarray, seed: int = 0) -> pl.DataFrame:
+    """People's rows, each with columns that describe only the purchase."""
+    rng, count = np.random.default_rng(seed), len(entities)
+    return people(entities, seed).with_columns(
+        amount=pl.Series(rng.uniform(3, 900, count)).round(2),
+        status=pl.Series(rng.choice(["paid", "open", "refunded"], count)),
+        order_date=pl.Series(rng.integers(19_000, 20_000, count)).cast(pl.Date),
+        product=drawn(rng, words(rng, 500, 3), count),
+    )
+
+
 def system(entities: np.ndarray, seed: int, splits: float = 0.1, merges: float = 0.03) -> pl.DataFrame:
     """`id,cluster` from a tool that loses some references, and joins some entities to the next one."""
     rng, count = np.random.default_rng([seed, 1]), int(entities.max()) + 1

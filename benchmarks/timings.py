@@ -66,6 +66,8 @@ def shapes(size: int, folder: Path) -> Iterator[tuple[str, str]]:
     cases = {
         "plain": (people, truth, {}),
         "labels on a tenth": (people, truth, {"labels": people.select("id", entity=pl.Series(truth))[: size // 10]}),
+        "product titles": (made_up.products(truth, 1), truth, {}),
+        "transactions": (made_up.transactions(truth, 1), truth, {}),
         "48 columns": (pl.concat([people, *more], how="horizontal"), truth, {}),
         "150 words of text": (
             people.select("id", "family", essay=essays.list.sample(135, seed=1).list.join(" ")),
