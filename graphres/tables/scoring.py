@@ -185,19 +185,21 @@ def score_part(task: Task, layout: Layout, networks: Networks, whole: Statistics
     """Score a part of a dataset, with what was found of the whole.
 
     A list without duplicates shows nothing of how arrivals differ from it, or of how many have a match. So arrivals
-    add their own pairs to the survey, and are judged as a source of their own, by their own share of matches.
+    add their own pairs to the survey, and are judged as a source of their own, by their own share of matches. The
+    differences that decide within a source still hold between them and the list.
     """
     table = Table.read(task, layout, whole.dataset)
     new = np.zeros(len(table), bool) if task.arrivals is None else task.arrivals[table.references]
     known = np.array([whole.sources.index(name) if name in whole.sources else -1 for name in table.source_names])
-    clean = np.where(known >= 0, whole.overview.clean[known], 0)
+    clean, real_sources = np.where(known >= 0, whole.overview.clean[known], 0), table.sources
     if new.any() and len(known) == 1 and table.told_clean[0] != 1:
         table = replace(table, sources=new.astype(np.int32), told_clean=np.array([table.told_clean[0], 0]))
         known, clean = np.array([known[0], -1]), np.array([clean_list(whole.overview.summary[RATE]), 0])
     codes, likely = table.candidates()
     left, right = pair_ends(likely)
     survey = survey_duplicates(table, whole.survey, likely[new[left] != new[right]], networks.first_look)
-    scoring = opened(task, table, *score_pairs(task, Searched(table, codes, survey), networks))
+    searched = Searched(replace(table, sources=real_sources), codes, survey)
+    scoring = opened(task, table, *score_pairs(task, searched, networks))
     curves = np.where((known >= 0)[:, None, None, None], whole.overview.curves[known], scoring.overview.curves)
     if new.any():
         curves[:, ACROSS] = curve(scoring.around.best[new, ACROSS])
