@@ -139,6 +139,7 @@ class _Finder:
         vouching = identifiers + self._meaning("pages")
         yield Difference(0, (DIFFERENT,), self._unless_loose(0, (DIFFERENT,)), within=True, unless=vouching)
         yield Difference(0, REWORDED, self._unless_loose(0, REWORDED), _other_word, within=True, unless=vouching)
+        yield Difference(0, REWORDED, self._unless_loose(0, REWORDED), _one_other_word, unless=vouching)
         yield Difference(0, (CONTAINED,), DECISIVE, _sequel, within=True, unless=vouching)
         if subject == "product":  # the first word of a product's name is its brand
             yield Difference(0, (PARTLY, SIMILAR), DECISIVE, _other_first_word, within=True)
@@ -149,8 +150,9 @@ class _Finder:
             yield Difference(0, (SIMILAR, CONTAINED), DECISIVE, _notice, unless=identifiers)
         elif subject == "other":
             yield Difference(0, ADDED_TO, self._unless_loose(0, REWORDED), _variant_word, True, identifiers)
-        else:  # a list full of groups of firms looks loosely worded, so only its noise can excuse this
+        else:  # a list full of groups of firms looks loosely worded, so within it only noise can excuse this
             yield Difference(0, ADDED_TO, self._unless_noise(0, ADDED_TO), _other_body, True, identifiers)
+            yield Difference(0, ADDED_TO, self._unless_loose(0, ADDED_TO), _other_body, unless=identifiers)
         yield from self._of_near_words()
 
     def _of_near_words(self) -> Iterator[Difference]:
@@ -305,6 +307,10 @@ def _far_first_word(field: Floats, _: Floats) -> Bools:
 def _other_word(field: Floats, _: Floats) -> Bools:
     """Lemon tea and peach tea. Beside one model number, the two words are rather two shops' for one thing."""
     return (field["other_word"] > 0) & _at_most_left(field, MOST_LEFT) & (field["code_shared"] == 0)
+
+
+def _one_other_word(field: Floats, name: Floats) -> Bools:
+    return _other_word(field, name) & _at_most_left(field, 1)
 
 
 def _sequel(field: Floats, _: Floats) -> Bools:

@@ -6,6 +6,7 @@ import made_up
 import numpy as np
 import polars as pl
 import pytest
+from small_tables import table
 
 import graphres
 
@@ -142,3 +143,13 @@ def test_a_process_that_keeps_matching_sees_each_change(name):
     graphres.drop(name, yes=True)
     with pytest.raises(graphres.InputError, match="no dataset"):
         found()
+
+
+def test_another_branch_of_a_listed_shop_is_no_match(name):
+    shops = table("firms", 200, "a|Crumbles Cafe|12 Fore Hill|555-325-6000", duplicates=0)
+    graphres.resolve(shops.drop("entity"), dataset=name)
+    asked = [
+        {"company": "Crumbles Cafe", "address": at, "phone": "555-325-6000"} for at in ("340 Mill Way", "12 Fore Hill")
+    ]
+    found = graphres.match(asked, dataset=name).filter(rank=1)
+    assert (found["probability"] > 0.5).to_list() == [False, True]

@@ -120,6 +120,16 @@ def test_the_rows_around_them_are_right_too(subject, size):
     assert pairwise_f1(rows["found"], rows["entity"]) > 0.95
 
 
+@pytest.mark.parametrize("size", [12, 300])
+@pytest.mark.parametrize(("subject", "case"), [("products", "flavours"), ("firms", "a general partner")])
+def test_another_word_parts_two_files_that_word_the_rest_alike(subject, case, size):
+    first, second = (
+        table(subject, size, own, duplicates=0).drop("entity") for own in CASES[subject][case].splitlines()
+    )
+    found = graphres.resolve([first, second], in_memory=True, quiet=True).table["entity"]
+    assert partition(found) == [*range(len(first) + 1), *range(1, len(first))]
+
+
 def test_another_identifier_parts_namesakes_unless_the_duplicates_often_have_one():
     def outcome(reissued):
         rng, rows = random.Random(0), table("people", 400, duplicates=0.6)
